@@ -1,0 +1,61 @@
+cmake_minimum_required(VERSION 3.18)
+
+# The public header holds the version.
+file(STRINGS include/sortcl/sortcl.h version_lines REGEX "^#define SCL_VERSION_[A-Z]+ ")
+string(REGEX MATCHALL "[0-9]+" version "${version_lines}")
+list(JOIN version "." version)
+
+project(sort-cl VERSION ${version} DESCRIPTION "Sorting on any OpenCL device" LANGUAGES C CXX)
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+option(SORTCL_BUILD_TESTS "Build the tests" ${top_level})
+option(SORTCL_BUILD_BENCH "Build the benchmark" ${top_level})
+option(SORTCL_BUILD_EXAMPLES "Build the examples" ${top_level})
+option(SORTCL_WITH_HIGHWAY "Use Highway's vector sort on CPUs, if it is found" ON)
+option(SORTCL_WITH_TBB "Use oneTBB's threads, if it is found" ON)
+option(SORTCL_WERROR "Treat warnings in the library as errors" OFF)
+
+if(top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/Dependencies.cmake)
+include(cmake/EmbedKernels.cmake)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+sortcl_embed_kernels(embedded_kernels)
+add_library(sort-cl SHARED ${sources} ${embedded_kernels})
+add_library(sort-cl::sort-cl ALIAS sort-cl)
+target_include_directories(sort-cl
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  PRIVATE src)
+target_link_libraries(sort-cl PRIVATE sortcl_dependencies)
+target_compile_options(sort-cl PRIVATE
+  -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${SORTCL_WERROR}>:-Werror>)
+
+# With nodelete, dlclose leaves the library in memory, where oneTBB's threads still need it.
+set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+target_link_options(sort-cl PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
+set_target_properties(sort-cl PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION 0
+  CXX_VISIBILITY_PRESET hidden
+  VISIBILITY_INLINES_HIDDEN ON
+  LINK_DEPENDS ${exports})
+
+include(cmake/Install.cmake)
+
+if(SORTCL_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(SORTCL_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()
+if(SORTCL_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,50 @@
+option(SORTCL_BENCH_CUB "Build the CUB peer, which takes minutes, if there is a CUDA compiler" ON)
+
+find_package(CLI11 CONFIG QUIET)
+find_package(nlohmann_json CONFIG QUIET)
+if(NOT CLI11_FOUND OR NOT nlohmann_json_FOUND)
+  message(STATUS "sort-cl: benchmark:     not built (Debian: libcli11-dev nlohmann-json3-dev)")
+  return()
+endif()
+
+add_executable(sort-cl-bench
+  main.cpp report.cpp sortcl_contender.cpp std_contender.cpp verify.cpp workload.cpp)
+target_link_libraries(sort-cl-bench PRIVATE sort-cl::sort-cl CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_options(sort-cl-bench PRIVATE
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;$<$<BOOL:${SORTCL_WERROR}>:-Werror>>")
+set(peers "std::sort")
+
+# Only to generate and verify data sooner.
+find_package(OpenMP QUIET COMPONENTS CXX)
+if(OpenMP_CXX_FOUND)
+  target_link_libraries(sort-cl-bench PRIVATE OpenMP::OpenMP_CXX)
+else()
+  target_compile_options(sort-cl-bench PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wno-unknown-pragmas>)
+endif()
+
+find_path(SORTCL_BOOST_DIR boost/compute.hpp)
+if(SORTCL_BOOST_DIR)
+  target_sources(sort-cl-bench PRIVATE boost_contender.cpp)
+  target_include_directories(sort-cl-bench SYSTEM PRIVATE ${SORTCL_BOOST_DIR})
+  target_link_libraries(sort-cl-bench PRIVATE OpenCL::OpenCL)
+  target_compile_definitions(sort-cl-bench PRIVATE BENCH_HAVE_BOOST=1)
+  string(APPEND peers ", Boost.Compute")
+endif()
+
+if(SORTCL_BENCH_CUB)
+  include(CheckLanguage)
+  check_language(CUDA)
+endif()
+if(SORTCL_BENCH_CUB AND CMAKE_CUDA_COMPILER)
+  # CUB is tuned for each architecture, so it must be built for the one it runs on.
+  if(NOT CMAKE_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES native)
+  endif()
+  enable_language(CUDA)
+  target_sources(sort-cl-bench PRIVATE cub_contender.cu)
+  set_target_properties(sort-cl-bench PROPERTIES
+    CUDA_STANDARD 17 CUDA_ARCHITECTURES ${CMAKE_CUDA_ARCHITECTURES})
+  target_compile_definitions(sort-cl-bench PRIVATE BENCH_HAVE_CUB=1)
+  string(APPEND peers ", CUB")
+endif()
+message(STATUS "sort-cl: peers:         ${peers}")

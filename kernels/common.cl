@@ -1,0 +1,32 @@
+// What every kernel file uses. The compiler defines:
+//   THREADS       the work-group size, a power of two that may be as small as 1
+//   ALLOW_PTX     whether NVIDIA's inline assembly may replace a portable routine
+//   ALLOW_UNROLL  0 on CPUs, where unrolling only lengthens the compilation
+
+#define KERNEL kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void
+#define INLINE static inline __attribute__((always_inline))
+
+// Arrays stay in registers only if every loop over them is unrolled.
+#if ALLOW_UNROLL
+#define UNROLL _Pragma("unroll")
+#else
+#define UNROLL _Pragma("unroll 1")
+#endif
+#define NO_UNROLL _Pragma("unroll 1")
+
+// A parameter for the host's Span. The kernel begins with OPEN(name).
+#define SPAN(type, name) global type *name, long name##_offset
+#define OPEN(name) name += name##_offset
+
+#define THREAD ((uint)get_local_id(0))
+#define GROUP ((uint)get_group_id(0))
+
+// The group shares out [0, count).
+#define FOR_GROUP(i, count) NO_UNROLL for (uint i = THREAD; i < (count); i += THREADS)
+
+#define LOCAL_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#define GLOBAL_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define CEIL_DIV(a, b) (((a) + (b)-1) / (b))

@@ -1,0 +1,81 @@
+// Sums across a work-group. A team is up to 32 adjacent threads: a warp on NVIDIA, and elsewhere
+// just a way to divide work, with no lockstep assumed.
+#include "common.cl"
+
+#define TEAM_SIZE MIN(THREADS, 32)
+#define TEAMS (THREADS / TEAM_SIZE)
+#define TEAM (THREAD / TEAM_SIZE)
+#define LANE (THREAD % TEAM_SIZE)
+#define USE_PTX (ALLOW_PTX && THREADS >= 32)
+
+// Every thread of the group calls each function here. Another barrier must come between two uses
+// of one Scan.
+#if USE_PTX
+
+typedef struct {
+  uint team_sums[TEAMS];
+} Scan;
+
+#define TEAM_BARRIER() __asm__ volatile("bar.warp.sync -1;" ::: "memory")
+
+INLINE uint team_sum(uint x) {
+  __asm__ volatile("redux.sync.add.u32 %0, %0, -1;" : "+r"(x));
+  return x;
+}
+
+INLINE uint group_exclusive_sum(local Scan* scan, uint x, uint* total) {
+  uint inclusive = x;
+  UNROLL for (uint distance = 1; distance < 32; distance *= 2) {
+    __asm__ volatile(
+        "{ .reg .u32 y; .reg .pred p; shfl.sync.up.b32 y|p, %0, %1, 0, -1; @p add.u32 %0, %0, y; }"
+        : "+r"(inclusive)
+        : "r"(distance));
+  }
+  if (LANE == 31) scan->team_sums[TEAM] = inclusive;
+  LOCAL_BARRIER();
+  const uint sum = LANE < TEAMS ? scan->team_sums[LANE] : 0;
+  *total = team_sum(sum);
+  return team_sum(LANE < TEAM ? sum : 0) + inclusive - x;
+}
+
+INLINE void group_add(local uint* sum, uint x) {
+  x = team_sum(x);
+  if (LANE == 0 && x != 0) atomic_add(sum, x);
+}
+
+#else
+
+typedef struct {
+  uint sums[TEAMS][TEAM_SIZE + 1];  // a team's values, then their total
+} Scan;
+
+#define TEAM_BARRIER() LOCAL_BARRIER()
+
+INLINE uint group_exclusive_sum(local Scan* scan, uint x, uint* total) {
+  scan->sums[TEAM][LANE] = x;
+  LOCAL_BARRIER();
+  if (THREAD < TEAMS) {
+    uint sum = 0;
+    UNROLL for (uint lane = 0; lane < TEAM_SIZE; ++lane) {
+      const uint value = scan->sums[THREAD][lane];
+      scan->sums[THREAD][lane] = sum;
+      sum += value;
+    }
+    scan->sums[THREAD][TEAM_SIZE] = sum;
+  }
+  LOCAL_BARRIER();
+  uint before = scan->sums[TEAM][LANE], all = 0;
+  UNROLL for (uint team = 0; team < TEAMS; ++team) {
+    const uint sum = scan->sums[team][TEAM_SIZE];
+    before += team < TEAM ? sum : 0;
+    all += sum;
+  }
+  *total = all;
+  return before;
+}
+
+INLINE void group_add(local uint* sum, uint x) {
+  if (x != 0) atomic_add(sum, x);
+}
+
+#endif

@@ -1,0 +1,55 @@
+// Puts back the words that were dropped for being equal to a splitter.
+#include "partition/levels.cl"
+#include "group.cl"
+
+// Moves the zeros and NaNs from the ends of the first level's tiles to their final places, but in
+// `saved`. Nothing else is ever written to those places. Each group takes a share of a line.
+KERNEL collect_aside(global uint* work, Job job, Level level, SPAN(Word, saved),
+                     SPAN(const Word, words), uint groups_per_line) {
+  local uint before[2];
+  const uint line = GROUP / groups_per_line, start = line * job.length;
+  const global uint* places = work + job.aside_starts + 2 * line;
+  const uint tiles = CEIL_DIV(job.length, TILE), share = CEIL_DIV(tiles, groups_per_line);
+  const uint first = min(GROUP % groups_per_line * share, tiles), last = min(first + share, tiles);
+  OPEN(saved);
+  words += words_offset + start;
+#define RUNS(kind) (work + level.runs + column_at(level, start, line, level.fan + (kind)))
+
+  if (THREAD == 0) before[0] = before[1] = 0;
+  LOCAL_BARRIER();
+  for (uint kind = 0; kind < 2; ++kind) {
+    uint sum = 0;
+    if (places[kind] != NOWHERE) {
+      for (uint tile = THREAD; tile < first; tile += THREADS) sum += run_size(RUNS(kind)[tile]);
+    }
+    group_add(&before[kind], sum);
+  }
+  LOCAL_BARRIER();
+
+  for (uint kind = 0; kind < 2; ++kind) {
+    if (places[kind] == NOWHERE) continue;
+    uint place = places[kind] + before[kind];
+    for (uint tile = first; tile < last; ++tile) {
+      const uint run = RUNS(kind)[tile];
+      for (uint i = THREAD; i < run_size(run); i += THREADS) {
+        saved[place + i] = words[tile * TILE + run_begin(run) + i];
+      }
+      place += run_size(run);
+    }
+  }
+}
+
+KERNEL fill_equals(global uint* work, Job job, SPAN(Key, keys_out), SPAN(const Word, saved)) {
+  OPEN(keys_out);
+  OPEN(saved);
+  const uint count = FILL_COUNT(work);
+  for (uint f = GROUP; f < count; f += get_num_groups(0)) {
+    const Fill fill = ((const global Fill*)(work + job.fills))[f];
+    if (is_ambiguous(job.order, fill.word)) {
+      for (uint i = THREAD; i < fill.size; i += THREADS) keys_out[fill.start + i] = saved[fill.start + i];
+    } else {
+      const Key key = decode(job.order, fill.word);
+      for (uint i = THREAD; i < fill.size; i += THREADS) keys_out[fill.start + i] = key;
+    }
+  }
+}

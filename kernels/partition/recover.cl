@@ -1,0 +1,81 @@
+// Sorts the buckets that were too large for the finish, whatever their size. Splitters come from a
+// random sample, so on any input these are few and little above the capacity. A group gathers one
+// into its place in `room`, sorts chunks of it on chip and merges them by the bitonic network.
+//   SLOTS  a power of two here
+#include "bitonic.cl"
+#include "group.cl"
+#include "partition/result.cl"
+
+typedef struct {
+  Slots slots;
+  Scan scan;
+} Recovery;
+
+INLINE void gather_runs(local Recovery* s, global Word* bucket, const global Word* tiles,
+                        const global uint* runs, uint count) {
+  uint size = 0;
+  for (uint first = 0; first < count; first += THREADS) {
+    const uint r = first + THREAD, run = r < count ? runs[r] : 0;
+    uint total;
+    const uint place = size + group_exclusive_sum(&s->scan, run_size(run), &total);
+    for (uint done = 0; done < run_size(run); done += RUN) {
+      Word word[RUN];
+      UNROLL for (uint j = 0; j < RUN; ++j) {
+        if (done + j < run_size(run)) word[j] = tiles[r * TILE + run_begin(run) + done + j];
+      }
+      UNROLL for (uint j = 0; j < RUN; ++j) {
+        if (done + j < run_size(run)) bucket[place + done + j] = word[j];
+      }
+    }
+    size += total;
+    GLOBAL_BARRIER();
+  }
+}
+
+// Sorts each chunk. That also completes a merge whose steps across chunks are done.
+INLINE void sort_chunks(local Recovery* s, global Word* bucket, uint size) {
+  for (uint first = 0; first < size; first += SLOTS) {
+    const uint count = min(size - first, (uint)SLOTS);
+    for (uint i = THREAD; i < count; i += THREADS) s->slots.words[PADDED(i)] = bucket[first + i];
+    pad_slots(&s->slots, count);
+    LOCAL_BARRIER();
+    bitonic_sort(&s->slots, count, ceil_log2(count));
+    for (uint i = THREAD; i < count; i += THREADS) bucket[first + i] = s->slots.words[PADDED(i)];
+    GLOBAL_BARRIER();
+  }
+}
+
+// The steps of the merge of sorted lengths that compare words in different chunks.
+INLINE void merge_across_chunks(global Word* bucket, uint size, uint length) {
+  for (uint gap = length; gap >= SLOTS; gap /= 2) {
+    FOR_GROUP (i, size) {
+      const uint other = gap == length ? i ^ (2 * length - 1) : i ^ gap;
+      if (other < i || other >= size) continue;
+      const Word a = bucket[i], b = bucket[other];
+      bucket[i] = min(a, b);
+      bucket[other] = max(a, b);
+    }
+    GLOBAL_BARRIER();
+  }
+}
+
+KERNEL recover_overflows(global uint* work, Job job, Level level, SPAN(const Word, words),
+                         SPAN(Word, room), RESULT_PARAMETERS) {
+  local Recovery s;
+  OPEN(words);
+  OPEN(room);
+  for (uint o = GROUP; o < OVERFLOW_COUNT(work); o += get_num_groups(0)) {
+    const Overflow overflow = ((const global Overflow*)(work + job.overflows))[o];
+    const Segment segment = *segment_at(work, level, overflow.segment);
+    global Word* bucket = room + overflow.start;
+    gather_runs(&s, bucket, words + segment.start,
+                work + level.runs + column_at(level, segment.start, overflow.segment, overflow.bucket),
+                CEIL_DIV(segment.size, TILE));
+    for (ulong sorted = SLOTS / 2; sorted < overflow.size; sorted *= 2) {
+      merge_across_chunks(bucket, overflow.size, sorted);
+      sort_chunks(&s, bucket, overflow.size);
+    }
+    const Result result = RESULT_AT(overflow.start);
+    for (uint i = THREAD; i < overflow.size; i += THREADS) store_result(result, job, i, bucket[i]);
+  }
+}

@@ -1,0 +1,260 @@
+// A stable radix sort of lines of any length, 8 bits a pass from the least significant. A line is
+// cut into chunks, one to a group. A pass counts each chunk's digits, scans the counts and
+// scatters, so no group waits for another. Passes over a digit that all keys share do nothing.
+//   Position  uint, or ulong for lines too long for it
+//   TILE      how many keys a group ranks at once
+#include "group.cl"
+#include "key_order.cl"
+#include "payload.cl"
+
+#define DIGITS 256
+#define PASSES ((uint)sizeof(Key))
+#define ITEMS (TILE / THREADS)
+
+typedef struct {
+  KeyOrder order;
+  long length;        // of a line
+  long chunk_length;  // a multiple of TILE
+  uint chunks;        // in a line
+  uint pass;
+  uint in_place;  // then the number of passes must be even
+} Pass;
+
+// `counts` has a row of DIGITS for each chunk of a line, then one for the line's totals.
+INLINE global Position* counts_row(global Position* counts, Pass pass, uint line, uint chunk) {
+  return counts + ((ulong)line * (pass.chunks + 1) + chunk) * DIGITS;
+}
+
+INLINE uint digit_of(Pass pass, Key key) {
+  return (uint)(encode(pass.order, key) >> 8 * pass.pass) % DIGITS;
+}
+
+// The passes that run, as bits, from the bits of the digits that vary.
+INLINE uint active_passes(Pass pass, uint varying) {
+  const uint active = max(varying, 1u);
+  return pass.in_place && popcount(active) % 2 ? active | (active + 1) : active;
+}
+
+// Data alternates between the spare buffer and the output, so as to end in the output.
+INLINE bool is_first(Pass pass, uint active) { return (active & ((1 << pass.pass) - 1)) == 0; }
+INLINE bool writes_output(Pass pass, uint active) { return popcount(active >> pass.pass) % 2; }
+#define SOURCE(in, spare, out) \
+  (is_first(pass, active) ? (in) : writes_output(pass, active) ? (spare) : (out))
+#define TARGET(spare, out) (writes_output(pass, active) ? (out) : (spare))
+
+// Pass 0 always counts, as it also finds which digits vary.
+KERNEL radix_count(global Position* counts, global uint* varying, SPAN(const Key, keys),
+                   const global Key* spare_keys, SPAN(const Key, keys_out), Pass pass) {
+  local uint histogram[DIGITS], varying_here;
+  OPEN(keys);
+  OPEN(keys_out);
+  const uint active = pass.pass == 0 ? 1 : active_passes(pass, *varying);
+  if (!(active >> pass.pass & 1)) return;
+  const uint line = GROUP / pass.chunks, chunk = GROUP % pass.chunks;
+  const long first = chunk * pass.chunk_length;
+  const uint size = min(pass.length - first, pass.chunk_length);
+  const global Key* source = SOURCE(keys, spare_keys, keys_out) + line * pass.length + first;
+
+  FOR_GROUP (d, DIGITS) histogram[d] = 0;
+  if (THREAD == 0) varying_here = 0;
+  LOCAL_BARRIER();
+
+  const Key reference = pass.pass == 0 ? encode(pass.order, keys[0]) : 0;
+  Key differences = 0;
+  for (uint tile = THREAD; tile < size; tile += TILE) {
+    Key key[ITEMS];
+    UNROLL for (uint j = 0; j < ITEMS; ++j) {
+      if (tile + j * THREADS < size) key[j] = source[tile + j * THREADS];
+    }
+    UNROLL for (uint j = 0; j < ITEMS; ++j) {
+      if (tile + j * THREADS >= size) continue;
+      atomic_inc(&histogram[digit_of(pass, key[j])]);
+      differences |= encode(pass.order, key[j]) ^ reference;
+    }
+  }
+  if (pass.pass == 0) {
+    uint digits = 0;
+    UNROLL for (uint p = 0; p < PASSES; ++p) digits |= (uint)((uchar)(differences >> 8 * p) != 0) << p;
+    atomic_or(&varying_here, digits);
+  }
+  LOCAL_BARRIER();
+
+  FOR_GROUP (d, DIGITS) counts_row(counts, pass, line, chunk)[d] = histogram[d];
+  if (THREAD == 0 && varying_here != 0) atomic_or(varying, varying_here);
+}
+
+// Turns each digit's counts into the number in earlier chunks. A group takes TEAM_SIZE digits of
+// one line, and each team a share of the chunks.
+KERNEL radix_scan(global Position* counts, const global uint* varying, Pass pass) {
+  local Position shares[TEAMS][TEAM_SIZE];
+  if (!(active_passes(pass, *varying) >> pass.pass & 1)) return;
+  const uint line = GROUP / (DIGITS / TEAM_SIZE);
+  const uint digit = GROUP % (DIGITS / TEAM_SIZE) * TEAM_SIZE + LANE;
+  global Position* column = counts_row(counts, pass, line, 0) + digit;
+  const uint share = CEIL_DIV(pass.chunks, TEAMS);
+  const uint first = TEAM * share, last = min(first + share, pass.chunks);
+
+  Position sum = 0;
+  for (uint chunk = first; chunk < last; ++chunk) sum += column[chunk * DIGITS];
+  shares[TEAM][LANE] = sum;
+  LOCAL_BARRIER();
+
+  sum = 0;
+  for (uint team = 0; team < TEAM; ++team) sum += shares[team][LANE];
+  for (uint chunk = first; chunk < last; chunk += 8) {
+    Position count[8];
+    UNROLL for (uint j = 0; j < 8; ++j) count[j] = chunk + j < last ? column[(chunk + j) * DIGITS] : 0;
+    UNROLL for (uint j = 0; j < 8; ++j) {
+      if (chunk + j < last) column[(chunk + j) * DIGITS] = sum;
+      sum += count[j];
+    }
+  }
+  if (TEAM == TEAMS - 1) column[pass.chunks * DIGITS] = sum;
+}
+
+typedef struct {
+  union {
+    Key keys[TILE];
+    Value values[TILE];
+    uint peers[TEAMS][DIGITS];  // for each digit, the lanes that hold it
+    Position totals[DIGITS];
+  };
+  ushort counts[TEAMS][DIGITS];
+  Position cursors[DIGITS];  // where the chunk's next key of each digit goes
+  Position shifts[DIGITS];   // from a place in the tile to one in the line
+  Scan scan;
+} Scatter;
+
+// How many keys with this digit the team has met in earlier calls and in lower lanes.
+INLINE uint rank_in_team(local Scatter* s, uint digit) {
+#if USE_PTX
+  uint peers = ~0u;
+  UNROLL for (uint bit = 0; bit < 8; ++bit) {
+    uint agreeing;
+    __asm__ volatile(
+        "{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1;"
+        "  @!p not.b32 %0, %0; }"
+        : "=r"(agreeing)
+        : "r"(digit & 1 << bit));
+    peers &= agreeing;
+  }
+#else
+  atomic_or(&s->peers[TEAM][digit], 1u << LANE);
+  TEAM_BARRIER();
+  const uint peers = s->peers[TEAM][digit];
+#endif
+  const uint earlier = s->counts[TEAM][digit];
+  const uint lower = popcount(peers & ((1u << LANE) - 1));
+  TEAM_BARRIER();
+  if (lower == 0) {
+    s->counts[TEAM][digit] = earlier + popcount(peers);
+    if (!USE_PTX) s->peers[TEAM][digit] = 0;
+  }
+  TEAM_BARRIER();
+  return earlier + lower;
+}
+
+#define OWN_DIGITS CEIL_DIV(DIGITS, THREADS)
+#define FOR_EACH_OWN_DIGIT(d) \
+  UNROLL for (uint k = 0, d = THREAD * OWN_DIGITS; k < OWN_DIGITS; ++k, ++d) if (d < DIGITS)
+
+// Turns the teams' counts into places in the tile, and moves the cursors on.
+INLINE void place_digits(local Scatter* s) {
+  uint sum = 0, total;
+  FOR_EACH_OWN_DIGIT (d) {
+    UNROLL for (uint team = 0; team < TEAMS; ++team) sum += s->counts[team][d];
+  }
+  uint place = group_exclusive_sum(&s->scan, sum, &total);
+  FOR_EACH_OWN_DIGIT (d) {
+    s->shifts[d] = s->cursors[d] - place;
+    UNROLL for (uint team = 0; team < TEAMS; ++team) {
+      const uint count = s->counts[team][d];
+      s->counts[team][d] = place;
+      place += count;
+    }
+    s->cursors[d] = s->shifts[d] + place;
+  }
+}
+
+KERNEL radix_scatter(global Position* counts, const global uint* varying, SPAN(Key, keys),
+                     global Key* spare_keys, SPAN(Key, keys_out), SPAN(Value, values),
+                     global Value* spare_values, SPAN(Value, values_out), Pass pass) {
+  local Scatter s;
+  OPEN(keys);
+  OPEN(keys_out);
+  OPEN(values);
+  OPEN(values_out);
+  const uint active = active_passes(pass, *varying);
+  if (!(active >> pass.pass & 1)) return;
+  const uint line = GROUP / pass.chunks, chunk = GROUP % pass.chunks;
+  const long line_start = line * pass.length, first = chunk * pass.chunk_length;
+  const uint size = min(pass.length - first, pass.chunk_length);
+  const global Key* from_keys = SOURCE(keys, spare_keys, keys_out) + line_start + first;
+  const global Value* from_values = SOURCE(values, spare_values, values_out) + line_start + first;
+  global Key* to_keys = TARGET(spare_keys, keys_out) + line_start;
+  global Value* to_values = TARGET(spare_values, values_out) + line_start;
+
+  FOR_GROUP (d, DIGITS) s.totals[d] = counts_row(counts, pass, line, pass.chunks)[d];
+  LOCAL_BARRIER();
+  FOR_GROUP (d, DIGITS) {
+    Position cursor = counts_row(counts, pass, line, chunk)[d];
+    for (uint lesser = 0; lesser < d; ++lesser) cursor += s.totals[lesser];
+    s.cursors[d] = cursor;
+  }
+
+  for (uint tile = 0; tile < size; tile += TILE) {
+    // A team holds adjacent keys. Only a line's last tile is short, and its padding ranks last.
+    const uint mine = tile + TEAM * (TEAM_SIZE * ITEMS) + LANE;
+    const uint held = min(size - tile, (uint)TILE);
+    Key key[ITEMS];
+    UNROLL for (uint j = 0; j < ITEMS; ++j) {
+      key[j] = mine + j * TEAM_SIZE < size ? from_keys[mine + j * TEAM_SIZE] : 0;
+    }
+    LOCAL_BARRIER();
+    UNROLL for (uint k = 0; k < DIGITS / TEAM_SIZE; ++k) {
+      s.counts[TEAM][k * TEAM_SIZE + LANE] = 0;
+      if (!USE_PTX) s.peers[TEAM][k * TEAM_SIZE + LANE] = 0;
+    }
+    TEAM_BARRIER();
+
+#define DIGIT(j) (mine + (j)*TEAM_SIZE < size ? digit_of(pass, key[j]) : DIGITS - 1)
+    uint place[ITEMS];
+    UNROLL for (uint j = 0; j < ITEMS; ++j) place[j] = rank_in_team(&s, DIGIT(j));
+    LOCAL_BARRIER();
+    place_digits(&s);
+    LOCAL_BARRIER();
+    UNROLL for (uint j = 0; j < ITEMS; ++j) {
+      place[j] += s.counts[TEAM][DIGIT(j)];
+      s.keys[place[j]] = key[j];
+    }
+
+#if PAYLOAD != PAYLOAD_NONE
+    Value value[ITEMS];
+    UNROLL for (uint j = 0; j < ITEMS; ++j) {
+      const uint i = mine + j * TEAM_SIZE;
+      if (i >= size) continue;
+      const bool fresh = PAYLOAD == PAYLOAD_POSITIONS && is_first(pass, active);
+      value[j] = fresh ? (Value)(first + i) : from_values[i];
+    }
+#endif
+    LOCAL_BARRIER();
+
+    Position target[ITEMS];
+    UNROLL for (uint j = 0; j < ITEMS; ++j) {
+      const uint i = j * THREADS + THREAD;
+      if (i >= held) continue;
+      const Key staged = s.keys[i];
+      target[j] = s.shifts[digit_of(pass, staged)] + i;
+      to_keys[target[j]] = staged;
+    }
+
+#if PAYLOAD != PAYLOAD_NONE
+    LOCAL_BARRIER();
+    UNROLL for (uint j = 0; j < ITEMS; ++j) s.values[place[j]] = value[j];
+    LOCAL_BARRIER();
+    UNROLL for (uint j = 0; j < ITEMS; ++j) {
+      if (j * THREADS + THREAD < held) to_values[target[j]] = s.values[j * THREADS + THREAD];
+    }
+#endif
+  }
+}

@@ -1,0 +1,113 @@
+#include <algorithm>
+
+#include "api/checks.h"
+#include "api/guard.h"
+#include "ops/transfer.h"
+
+using namespace scl;
+
+namespace {
+
+void require_host_data(const void* data, size_t bytes, const Array& array) {
+  if (bytes != uint64_t(array.bytes())) {
+    fail(SCL_ERR_ARGUMENT, "bytes is ", bytes, " but array holds ", array.bytes(), ", as ",
+         array.shape().text(), " of ", array.type->name);
+  }
+  if (data == nullptr && bytes > 0) fail(SCL_ERR_ARGUMENT, "data is NULL");
+}
+
+Layout require_view(const Array& base, int64_t offset, const Shape& shape, const int64_t* strides) {
+  Layout layout = Layout::dense(shape, base.layout.offset);
+  if (strides != nullptr) std::copy_n(strides, shape.ndims, layout.strides.begin());
+  if (shape.elements() == 0) return layout;
+
+  const bool overflows = __builtin_add_overflow(layout.offset, offset, &layout.offset);
+  const std::optional<Reach> range = overflows ? std::nullopt : reach(layout);
+  if (!range) fail(SCL_ERR_ARGUMENT, "offset and strides give positions that overflow");
+  const int64_t capacity = base.storage->bytes / base.type->bytes;
+  if (range->first < 0 || range->last >= capacity) {
+    fail(SCL_ERR_ARGUMENT, "offset, dims and strides reach elements ", range->first, " to ",
+         range->last, " of base's storage, which has ", capacity);
+  }
+  return layout;
+}
+
+}  // namespace
+
+scl_status scl_array_create(scl_array* out, scl_context context, const void* data, int ndims,
+                            const int64_t* dims, scl_dtype type) {
+  return guard(__func__, [&] {
+    scl_array& result = require_pointer(out, "out");
+    const DType& element = require_dtype(type);
+    const Shape shape = require_shape(ndims, dims);
+    const auto owner = require_context(context);
+    Array array;
+    owner->run([&] {
+      array = Array::allocate(owner, element, shape);
+      if (data != nullptr) write_array(array, data);
+    });
+    result = array_handles().add(array);
+  });
+}
+
+scl_status scl_array_view(scl_array* out, scl_array base, int64_t offset, int ndims,
+                          const int64_t* dims, const int64_t* strides) {
+  return guard(__func__, [&] {
+    scl_array& result = require_pointer(out, "out");
+    const Array array = require_array(base, "base");
+    const Layout layout = require_view(array, offset, require_shape(ndims, dims), strides);
+    result = array_handles().add(array.with_layout(layout));
+  });
+}
+
+scl_status scl_array_read(void* data, size_t bytes, scl_array array) {
+  return guard(__func__, [&] {
+    const Array self = require_array(array, "array");
+    require_host_data(data, bytes, self);
+    self.context->run([&] { read_array(data, self); });
+  });
+}
+
+scl_status scl_array_write(scl_array array, const void* data, size_t bytes) {
+  return guard(__func__, [&] {
+    const Array self = require_array(array, "array");
+    require_host_data(data, bytes, self);
+    require_no_repeats(self, "array");
+    self.context->run([&] { write_array(self, data); });
+  });
+}
+
+scl_status scl_array_ndims(int* ndims, scl_array array) {
+  return guard(__func__, [&] {
+    require_pointer(ndims, "ndims") = require_array(array, "array").shape().ndims;
+  });
+}
+
+scl_status scl_array_dims(int64_t* dims, scl_array array) {
+  return guard(__func__, [&] {
+    const Shape shape = require_array(array, "array").shape();
+    std::copy_n(shape.dims.begin(), shape.ndims, &require_pointer(dims, "dims"));
+  });
+}
+
+scl_status scl_array_strides(int64_t* strides, scl_array array) {
+  return guard(__func__, [&] {
+    const Layout layout = require_array(array, "array").layout;
+    std::copy_n(layout.strides.begin(), layout.shape.ndims, &require_pointer(strides, "strides"));
+  });
+}
+
+scl_status scl_array_dtype(scl_dtype* type, scl_array array) {
+  return guard(__func__,
+               [&] { require_pointer(type, "type") = require_array(array, "array").type->id; });
+}
+
+scl_status scl_array_retain(scl_array array) {
+  return guard(__func__, [&] { array_handles().retain(array, "array"); });
+}
+
+scl_status scl_array_release(scl_array array) {
+  return guard(__func__, [&] {
+    if (array != nullptr) array_handles().release(array, "array");
+  });
+}

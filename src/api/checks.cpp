@@ -1,0 +1,87 @@
+#include "api/checks.h"
+
+#include <algorithm>
+
+#include "core/overlap.h"
+
+namespace scl {
+
+const Device& require_device(int index) {
+  const auto count = int(devices().size());
+  if (index < 0 || index >= count) {
+    fail(SCL_ERR_ARGUMENT, "device is ", index, " but must be from 0 to ", count - 1);
+  }
+  return devices()[size_t(index)];
+}
+
+const DType& require_dtype(const scl_dtype& type) {
+  const DType* found = raw_value(type) < 0 ? nullptr : find_dtype(type);
+  if (found == nullptr) refuse_enum(type, "type", "scl_dtype");
+  return *found;
+}
+
+Shape require_shape(int ndims, const int64_t* dims) {
+  if (ndims < 1 || ndims > SCL_MAX_DIMS) {
+    fail(SCL_ERR_ARGUMENT, "ndims is ", ndims, " but must be from 1 to ", SCL_MAX_DIMS);
+  }
+  Shape shape{ndims, {}};
+  std::copy_n(&require_pointer(dims, "dims"), ndims, shape.dims.begin());
+  int64_t bytes = 16;  // of the widest type, as an operation may give this shape any type
+  for (int d = 0; d < ndims; ++d) {
+    if (dims[d] < 0) fail(SCL_ERR_SHAPE, "dims[", d, "] is ", dims[d], ", which is negative");
+    if (__builtin_mul_overflow(bytes, std::max<int64_t>(dims[d], 1), &bytes)) {
+      fail(SCL_ERR_SHAPE, "dims is ", shape.text(), ", whose size overflows");
+    }
+  }
+  return shape;
+}
+
+void require_flags(scl_flags flags, scl_flags accepted) {
+  constexpr const char* kNames[] = {"SCL_INDEX_64", "SCL_INTO",     "SCL_UNSTABLE", "SCL_UNSORTED",
+                                    "SCL_NAN_LAST", "SCL_SKIP_NAN", "SCL_TRUSTED"};
+  const scl_flags extra = flags & ~accepted;
+  if (extra == 0) return;
+  const auto bit = size_t(__builtin_ctz(extra));
+  if (bit >= std::size(kNames)) {
+    fail(SCL_ERR_ARGUMENT, "flags has the unknown bit 0x", std::hex, 1U << bit);
+  }
+  fail(SCL_ERR_ARGUMENT, "flags has ", kNames[bit], ", which means nothing to this function");
+}
+
+Array require_keys(scl_array handle, const char* name) {
+  Array array = require_array(handle, name);
+  if (array.type->kind == Kind::kComplex) {
+    fail(SCL_ERR_TYPE, name, " has type ", array.type->name, ", and complex numbers have no order");
+  }
+  return array;
+}
+
+void require_dim(int dim, const Array& array, const char* name) {
+  if (dim < 0 || dim >= array.shape().ndims) {
+    fail(SCL_ERR_ARGUMENT, "dim is ", dim, " but must be from 0 to ", array.shape().ndims - 1,
+         ", as ", name, " has shape ", array.shape().text());
+  }
+}
+
+KeyOrder require_order(const scl_order& order, scl_flags flags, const DType& type) {
+  const int32_t value = raw_value(order);
+  if (value != SCL_ASCENDING && value != SCL_DESCENDING) {
+    fail(SCL_ERR_ARGUMENT, "order is ", value, " but must be SCL_ASCENDING or SCL_DESCENDING");
+  }
+  return key_order(type, value == SCL_DESCENDING, (flags & SCL_NAN_LAST) != 0);
+}
+
+void require_same_context(const Array& array, const char* name, const Array& other,
+                          const char* other_name) {
+  if (array.context != other.context) {
+    fail(SCL_ERR_ARGUMENT, name, " belongs to another context than ", other_name);
+  }
+}
+
+void require_no_repeats(const Array& array, const char* name) {
+  if (repeats_an_element(array.layout)) {
+    fail(SCL_ERR_ARGUMENT, name, " is a view that repeats an element, so it cannot be written");
+  }
+}
+
+}  // namespace scl

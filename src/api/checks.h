@@ -1,0 +1,45 @@
+// Checks of single arguments. `name` is the parameter's name in the header.
+#pragma once
+
+#include <cstring>
+
+#include "api/handles.h"
+#include "core/key_order.h"
+
+namespace scl {
+
+template <class T>
+T& require_pointer(T* pointer, const char* name) {
+  if (pointer == nullptr) fail(SCL_ERR_ARGUMENT, name, " is NULL");
+  return *pointer;
+}
+
+// A C caller may pass any integer as an enum, which C++ may not read as one.
+template <class Enum>
+int32_t raw_value(const Enum& value) {
+  int32_t raw = 0;
+  static_assert(sizeof value == sizeof raw);
+  std::memcpy(&raw, &value, sizeof raw);
+  return raw;
+}
+
+template <class Enum>
+[[noreturn]] void refuse_enum(const Enum& value, const char* name, const char* type) {
+  fail(SCL_ERR_ARGUMENT, name, " is ", raw_value(value), ", which is no ", type);
+}
+
+const Device& require_device(int index);
+const DType& require_dtype(const scl_dtype& type);
+Shape require_shape(int ndims, const int64_t* dims);
+void require_flags(scl_flags flags, scl_flags accepted);
+
+// An array of a type that has an order.
+Array require_keys(scl_array handle, const char* name);
+void require_dim(int dim, const Array& array, const char* name);
+KeyOrder require_order(const scl_order& order, scl_flags flags, const DType& type);
+
+void require_same_context(const Array& array, const char* name, const Array& other,
+                          const char* other_name);
+void require_no_repeats(const Array& array, const char* name);
+
+}  // namespace scl

@@ -1,0 +1,77 @@
+#include "api/checks.h"
+#include "api/guard.h"
+
+using namespace scl;
+
+scl_status scl_context_create(scl_context* out, int device) {
+  return guard(__func__, [&] {
+    scl_context& result = require_pointer(out, "out");
+    const Device& chosen = device == SCL_DEFAULT_DEVICE ? default_device() : require_device(device);
+    result = context_handles().add(Context::create(chosen));
+  });
+}
+
+scl_status scl_context_retain(scl_context context) {
+  return guard(__func__, [&] {
+    if (context != nullptr) context_handles().retain(context, "context");
+  });
+}
+
+scl_status scl_context_release(scl_context context) {
+  return guard(__func__, [&] {
+    if (context != nullptr) context_handles().release(context, "context");
+  });
+}
+
+scl_status scl_context_device(int* device, scl_context context) {
+  return guard(__func__, [&] {
+    int& result = require_pointer(device, "device");
+    result = require_context(context)->device().index;
+  });
+}
+
+scl_status scl_context_sync(scl_context context) {
+  return guard(__func__, [&] {
+    const auto self = require_context(context);
+    self->run([&] { self->memory().finish(); });
+  });
+}
+
+scl_status scl_context_memory(uint64_t* value, scl_context context, scl_memory_counter counter) {
+  return guard(__func__, [&] {
+    uint64_t& result = require_pointer(value, "value");
+    const Pool::Counters counters = require_context(context)->pool().counters();
+    switch (raw_value(counter)) {
+      case SCL_MEMORY_IN_USE: result = counters.in_use; break;
+      case SCL_MEMORY_CACHED: result = counters.cached; break;
+      case SCL_MEMORY_PEAK: result = counters.peak; break;
+      case SCL_MEMORY_LIMIT: result = counters.limit; break;
+      case SCL_MEMORY_ALLOCATIONS: result = counters.allocations; break;
+      default: refuse_enum(counter, "counter", "scl_memory_counter");
+    }
+  });
+}
+
+scl_status scl_context_set_memory_limit(scl_context context, uint64_t bytes) {
+  return guard(__func__, [&] {
+    const auto self = require_context(context);
+    self->run([&] { self->pool().set_limit(bytes); });
+  });
+}
+
+scl_status scl_context_trim(scl_context context) {
+  return guard(__func__, [&] {
+    const auto self = require_context(context);
+    self->run([&] {
+      self->memory().finish();
+      self->pool().trim();
+    });
+  });
+}
+
+scl_status scl_context_set_log(scl_context context, scl_log_function log, void* user) {
+  return guard(__func__, [&] {
+    const auto self = require_context(context);
+    self->run([&] { self->log().set(log, user); });
+  });
+}

@@ -1,0 +1,21 @@
+// The one exception boundary.
+#pragma once
+
+#include <sortcl/sortcl.h>
+
+namespace scl {
+
+// Turns the exception being handled into this thread's message and a status.
+scl_status report_failure(const char* function) noexcept;
+
+template <class Body>
+scl_status guard(const char* function, const Body& body) noexcept {
+  try {
+    body();
+    return SCL_SUCCESS;
+  } catch (...) {
+    return report_failure(function);
+  }
+}
+
+}  // namespace scl

@@ -1,0 +1,60 @@
+// The arrays of one operation. It applies the header's rules for outputs: which are wanted, new or
+// the caller's, and what they may share.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "api/checks.h"
+
+namespace scl {
+
+class Operands {
+ public:
+  // The first input sets the context.
+  Operands(const Array& input, const char* name, scl_flags flags);
+
+  void add_input(const Array& input, const char* name);
+
+  // These declare outputs, which run() passes on in the same order. An output may be exactly the
+  // input that it `replaces`, named as above.
+  void add_output(scl_array* handle, const char* name, const DType& type, const Shape& shape,
+                  const char* replaces = nullptr);
+  void add_index_output(scl_array* handle, const char* name, const Shape& shape,
+                        int64_t line_length);
+
+  using Outputs = std::vector<std::optional<Array>>;  // empty where not wanted
+
+  // Calls `work` with the outputs, and sets the caller's handles if it succeeds.
+  template <class Work>
+  void run(const Work& work) {
+    check_wanted();
+    inputs_.front().array.context->run([&] { work(allocate()); });
+    publish();
+  }
+
+ private:
+  struct Input {
+    Array array;
+    const char* name;
+  };
+  struct Output {
+    scl_array* handle;
+    const char* name;
+    const DType* type;
+    Shape shape;
+    std::optional<Array> array;
+  };
+
+  bool into() const { return (flags_ & SCL_INTO) != 0; }
+  void check_sharing(const Array& array, const char* name, const char* replaces) const;
+  void check_wanted() const;
+  Outputs allocate();
+  void publish();
+
+  scl_flags flags_;
+  std::vector<Input> inputs_;
+  std::vector<Output> outputs_;
+};
+
+}  // namespace scl

@@ -1,0 +1,25 @@
+// The table of element types.
+#pragma once
+
+#include <sortcl/sortcl.h>
+
+#include <cstdint>
+
+namespace scl {
+
+enum class Kind { kUnsigned, kSigned, kFloat, kComplex };
+
+struct DType {
+  scl_dtype id;
+  const char* name;
+  int bytes;
+  Kind kind;
+  uint64_t infinity;  // the bits of +inf in a float type
+};
+
+// Null for a value that names no type.
+const DType* find_dtype(scl_dtype id);
+
+inline const DType& dtype(scl_dtype id) { return *find_dtype(id); }
+
+}  // namespace scl

@@ -1,0 +1,75 @@
+#include "core/parallel.h"
+
+#include <algorithm>
+#include <cstring>
+
+#if SORTCL_HAVE_TBB
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+#else
+#include <atomic>
+#include <future>
+#include <thread>
+#include <vector>
+#endif
+
+#include "core/integers.h"
+
+namespace scl {
+namespace {
+
+#if SORTCL_HAVE_TBB
+
+int64_t available_threads() { return tbb::this_task_arena::max_concurrency(); }
+
+void run_on_threads(int64_t count, const std::function<void(int64_t)>& task) {
+  // The caller holds its context's lock. Without isolation, a caller that is itself a oneTBB task
+  // could pick up a sibling task here, which may want the same lock. The isolated group keeps the
+  // program's own cancellations from cutting this loop short.
+  tbb::task_group_context group(tbb::task_group_context::isolated);
+  tbb::this_task_arena::isolate([&] { tbb::parallel_for(int64_t{0}, count, task, group); });
+}
+
+#else
+
+int64_t available_threads() { return std::max(1U, std::thread::hardware_concurrency()); }
+
+void run_on_threads(int64_t count, const std::function<void(int64_t)>& task) {
+  std::atomic<int64_t> next{0};
+  const auto work = [&] {
+    for (int64_t i = next++; i < count; i = next++) task(i);
+  };
+  std::vector<std::future<void>> helpers;
+  for (int64_t i = 1; i < std::min(count, available_threads()); ++i) {
+    helpers.push_back(std::async(std::launch::async | std::launch::deferred, work));
+  }
+  work();
+  for (std::future<void>& helper : helpers) helper.get();
+}
+
+#endif
+
+}  // namespace
+
+int64_t thread_count() { return available_threads(); }
+
+void parallel_for(int64_t count, const std::function<void(int64_t)>& task) {
+  if (count == 1) task(0);
+  if (count > 1) run_on_threads(count, task);
+}
+
+void parallel_ranges(int64_t count, int64_t grain,
+                     const std::function<void(int64_t, int64_t)>& task) {
+  parallel_for(ceil_div(count, grain),
+               [&](int64_t i) { task(i * grain, std::min(count, (i + 1) * grain)); });
+}
+
+void parallel_memcpy(void* to, const void* from, int64_t bytes) {
+  constexpr int64_t kPiece = 512 << 10;
+  parallel_ranges(bytes, kPiece, [&](int64_t begin, int64_t end) {
+    std::memcpy(static_cast<char*>(to) + begin, static_cast<const char*>(from) + begin,
+                size_t(end - begin));
+  });
+}
+
+}  // namespace scl

@@ -1,0 +1,21 @@
+// The one seam to the host's threads: oneTBB, or std::thread in a build without it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+namespace scl {
+
+int64_t thread_count();
+
+// Runs task(0) to task(count - 1) and waits for them. An exception from one is thrown here.
+void parallel_for(int64_t count, const std::function<void(int64_t)>& task);
+
+// Covers [0, count) with ranges of about `grain`, each given to `task` as (begin, end).
+void parallel_ranges(int64_t count, int64_t grain,
+                     const std::function<void(int64_t, int64_t)>& task);
+
+void parallel_memcpy(void* to, const void* from, int64_t bytes);
+
+}  // namespace scl

@@ -1,0 +1,23 @@
+#include "engine/host/primitives.h"
+
+namespace scl {
+namespace {
+
+class HostEngine final : public Engine {
+ public:
+  explicit HostEngine(Context& context) : context_(context) {}
+
+  void copy(const Array& to, const Array& from) override { host::copy(context_, to, from); }
+  void sort(const SortJob& job) override { host::sort(context_, job); }
+
+ private:
+  Context& context_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_host_engine(Context& context) {
+  return std::make_unique<HostEngine>(context);
+}
+
+}  // namespace scl

@@ -1,0 +1,29 @@
+// Launches kernels/copy.cl.
+#include <algorithm>
+
+#include "core/copy_tiles.h"
+#include "engine/opencl/primitives.h"
+
+namespace scl::opencl {
+
+void copy(Context& context, const Array& to, const Array& from) {
+  constexpr int64_t kThreads = 256;
+  constexpr int64_t kTileBytes = 8192;  // with its padding, it fits the least local memory
+  const int log_tile = floor_log2(kTileBytes / std::max(to.type->bytes, 4));
+  const CopyTiles tiles(to.layout, from.layout, log_tile);
+  const Defines defines = Defines()
+                              .with("Element", type_of_size(to.type->bytes))
+                              .with("TILE", 1 << log_tile)
+                              .with("TRANSPOSE", tiles.transposes);
+  Queue& queue = context.queue();
+  Program& program = queue.program("copy.cl", defines, kThreads);
+
+  // Tiles of small dims are mostly empty, so there can be more than one launch may have.
+  constexpr int64_t kMostGroups = int64_t{1} << 22;
+  for (int64_t first = 0; first < tiles.total(); first += kMostGroups) {
+    queue.launch(program, "copy", std::min(tiles.total() - first, kMostGroups), to.span(),
+                 from.span(), tiles, first);
+  }
+}
+
+}  // namespace scl::opencl

@@ -1,0 +1,91 @@
+// Launches kernels/radix_sort.cl.
+#include <algorithm>
+
+#include "core/integers.h"
+#include "engine/opencl/primitives.h"
+
+namespace scl::opencl {
+namespace {
+
+constexpr int64_t kDigits = 256;
+constexpr int64_t kTeamSize = 32;
+constexpr int64_t kLongestChunk = int64_t{1} << 30;  // counts within a chunk are 32 bits
+
+struct Pass {
+  KeyOrder order;
+  int64_t length, chunk_length;
+  uint32_t chunks, pass, in_place;
+};
+
+struct GroupShape {
+  int64_t threads, tile;
+};
+
+// The tuned shape, shrunk until `Scatter` fits in local memory.
+GroupShape fit_group(Context& context, const SortJob& job, int64_t position_bytes) {
+  const Tuning& tuning = context.tuning();
+  GroupShape shape{floor_pow2(std::min(tuning.radix_threads, tuning.largest_group)),
+                   floor_pow2(std::min(tuning.radix_tile, most_items(tuning)))};
+  for (;; shape.tile /= 2) {
+    shape.threads = std::min(shape.threads, shape.tile / 4);
+    const int64_t teams = ceil_div(shape.threads, kTeamSize);
+    const int64_t shared = std::max({shape.tile * std::max(job.key_bytes, job.value_bytes),
+                                     teams * kDigits * 4, kDigits * position_bytes});
+    const int64_t bytes = shared + teams * kDigits * 2 + 2 * kDigits * position_bytes +
+                          local_overhead(tuning, shape.threads);
+    if (bytes <= context.queue().local_bytes()) return shape;
+  }
+}
+
+}  // namespace
+
+void radix_sort(Context& context, const SortJob& job) {
+  const Tuning& tuning = context.tuning();
+  Queue& queue = context.queue();
+  Pool& pool = context.pool();
+  const int64_t position_bytes = job.length > UINT32_MAX || tuning.position_bytes > 4 ? 8 : 4;
+  const GroupShape shape = fit_group(context, job, position_bytes);
+  Program& program = queue.program(
+      "radix_sort.cl",
+      sort_defines(job).with("Position", type_of_size(position_bytes)).with("TILE", shape.tile),
+      shape.threads);
+
+  const int64_t groups = tuning.radix_groups * context.device().compute_units;
+  const int64_t chunk_length = std::min(
+      round_up(ceil_div(job.length, ceil_div(groups, job.lines)), shape.tile), kLongestChunk);
+  const int64_t chunks = ceil_div(job.length, chunk_length);
+  context.log().note("path: radix, ", chunks, " chunks to a line");
+
+  const Storage counts = pool.allocate(job.lines * (chunks + 1) * kDigits * position_bytes);
+  const Storage varying = pool.allocate(sizeof(cl_uint));
+  bool in_place = job.keys == job.keys_out ||
+                  (job.payload == Payload::kValues && job.values == job.values_out);
+  Span keys = job.keys;
+  Span values = job.values;
+  Storage spare_keys;
+  Storage spare_values;
+  if (job.key_bytes > 1) {
+    spare_keys = pool.allocate(job.elements() * job.key_bytes);
+    spare_values = pool.allocate(job.elements() * job.value_bytes);
+  } else if (in_place) {
+    // A single pass cannot end where it began.
+    keys = duplicate(context, keys, job.elements(), job.key_bytes);
+    if (job.payload == Payload::kValues) {
+      values = duplicate(context, values, job.elements(), job.value_bytes);
+    }
+    in_place = false;
+  }
+
+  queue.zero(varying);
+  Pass pass{job.order, job.length, chunk_length, uint32_t(chunks), 0, in_place ? 1U : 0U};
+  const int64_t scan_groups = job.lines * kDigits / std::min(program.threads, kTeamSize);
+  for (; pass.pass < uint32_t(job.key_bytes); ++pass.pass) {
+    queue.launch(program, "radix_count", job.lines * chunks, counts, varying, keys, spare_keys,
+                 job.keys_out, pass);
+    queue.launch(program, "radix_scan", scan_groups, counts, varying, pass);
+    queue.launch(program, "radix_scatter", job.lines * chunks, counts, varying, keys, spare_keys,
+                 job.keys_out, values, spare_values, job.values_out, pass);
+  }
+}
+
+}  // namespace scl::opencl

@@ -1,0 +1,26 @@
+#include "ops/lines.h"
+
+namespace scl {
+
+LineInput::LineInput(Engine& engine, const Array& array, int dim)
+    : lines(array.with_layout(array.layout.with_dim_first(dim))),
+      is_copy(!lines.layout.is_dense()) {
+  if (!is_copy) return;
+  const Array dense = Array::allocate(array.context, *array.type, lines.shape());
+  engine.copy(dense, lines);
+  lines = dense;
+}
+
+LineOutput::LineOutput(const Array& target, int dim, const LineInput* replaced)
+    : target_(target.with_layout(target.layout.with_dim_first(dim))), lines_(target_) {
+  if (target_.layout.is_dense()) return;
+  lines_ = replaced != nullptr && replaced->is_copy
+               ? replaced->lines
+               : Array::allocate(target.context, *target.type, target_.shape());
+}
+
+void LineOutput::deliver(Engine& engine) const {
+  if (!target_.layout.is_dense()) engine.copy(target_, lines_);
+}
+
+}  // namespace scl

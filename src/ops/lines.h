@@ -1,0 +1,32 @@
+// The one adaptor between arrays and primitives. Primitives see only dense, adjacent lines, so any
+// other view is copied in and out.
+#pragma once
+
+#include "engine/engine.h"
+
+namespace scl {
+
+// An input's lines along `dim`, as a dense array with that dim first.
+struct LineInput {
+  LineInput(Engine& engine, const Array& array, int dim);
+
+  Array lines;
+  bool is_copy;
+};
+
+// Dense lines for a primitive to write, which end up along `dim` of the target.
+class LineOutput {
+ public:
+  // Where the target cannot be written directly and `replaced` is a copy, that copy is reused.
+  LineOutput(const Array& target, int dim, const LineInput* replaced = nullptr);
+
+  Span span() const { return lines_.span(); }
+
+  void deliver(Engine& engine) const;
+
+ private:
+  Array target_;
+  Array lines_;
+};
+
+}  // namespace scl

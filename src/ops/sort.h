@@ -1,0 +1,20 @@
+// Sorting along a dim. The arguments have been checked.
+#pragma once
+
+#include <optional>
+
+#include "core/key_order.h"
+#include "runtime/array.h"
+
+namespace scl {
+
+struct SortArrays {
+  Array keys;
+  std::optional<Array> keys_out;
+  std::optional<Array> values;
+  std::optional<Array> values_out;  // gets the positions if there are no values
+};
+
+void sort_along(int dim, const KeyOrder& order, const SortArrays& arrays);
+
+}  // namespace scl

@@ -1,0 +1,104 @@
+#include "runtime/compiler.h"
+
+#include <algorithm>
+#include <chrono>
+#include <set>
+
+#include "core/integers.h"
+#include "runtime/kernel_files.h"
+
+namespace scl {
+namespace {
+
+// Without -w, PoCL prints warnings to stderr.
+constexpr const char* kOptions = "-cl-std=CL1.2 -w";
+
+// Appends a file, with each file that it includes in place of that file's first #include.
+void append_file(std::string& source, std::string_view name, std::set<std::string_view>& seen) {
+  if (!seen.insert(name).second) return;
+  std::string_view text = kernel_file(name);
+  if (text.empty()) fail(SCL_ERR_INTERNAL, "there is no kernel file ", name);
+  constexpr std::string_view kInclude = "\n#include \"";
+  for (size_t at = text.find(kInclude); at != std::string_view::npos; at = text.find(kInclude)) {
+    source += text.substr(0, at + 1);
+    text.remove_prefix(at + kInclude.size());
+    const size_t quote = text.find('"');
+    append_file(source, text.substr(0, quote), seen);
+    text.remove_prefix(quote + 1);
+  }
+  source += text;
+}
+
+}  // namespace
+
+Program& Compiler::program(const char* file, const Defines& defines, int64_t threads) {
+  threads = floor_pow2(std::min(threads, tuning_.largest_group));
+  const std::string key = file + ('\n' + defines.text()) + std::to_string(threads);
+  const auto known = programs_.find(key);
+  if (known != programs_.end()) return known->second;
+
+  Program built = build(file, defines, threads);
+  while (built.threads > 1 && !can_launch(built)) built = build(file, defines, built.threads / 2);
+  return programs_.emplace(key, std::move(built)).first->second;
+}
+
+Program Compiler::build(const char* file, const Defines& defines, int64_t threads) {
+  std::string source = defines.with("THREADS", threads)
+                           .with("ALLOW_PTX", tuning_.ptx)
+                           .with("ALLOW_UNROLL", tuning_.unroll)
+                           .text();
+  std::set<std::string_view> seen;
+  append_file(source, file, seen);
+
+  std::vector<cl::Kernel> kernels;
+  load_or_compile(file, source).createKernels(&kernels);
+  Program program;
+  program.threads = threads;
+  for (const cl::Kernel& kernel : kernels) {
+    program.kernels.emplace(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>(), kernel);
+  }
+  return program;
+}
+
+cl::Program Compiler::load_or_compile(const char* file, const std::string& source) {
+  const std::vector<cl::Device> targets{device_.handle};
+  const std::string key = concat(device_.platform, '\n', device_.name, '\n', device_.driver, '\n',
+                                 kOptions, '\n', source);
+  const DiskCache::Binary binary = disk_.load(key);
+  if (!binary.empty()) {
+    try {
+      cl::Program program(context_, targets, {binary});
+      program.build(targets, kOptions);
+      log_.note("loaded ", file, " from the disk cache");
+      return program;
+    } catch (const cl::Error& error) {
+      log_.note("the driver refused the cached ", file, ": ", from_opencl(error).what());
+    }
+  }
+
+  const auto start = std::chrono::steady_clock::now();
+  cl::Program program(context_, source);
+  try {
+    program.build(targets, kOptions);
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_BUILD_PROGRAM_FAILURE) throw;
+    fail(SCL_ERR_DEVICE, device_.name, " could not compile ", file, ": ",
+         program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_.handle));
+  }
+  if (disk_.enabled()) disk_.store(key, program.getInfo<CL_PROGRAM_BINARIES>().at(0));
+  log_.note("compiled ", file, ": ",
+            (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1), " ms");
+  return program;
+}
+
+bool Compiler::can_launch(const Program& program) const {
+  // NVIDIA's driver reports 256 for any kernel, but fits the registers to reqd_work_group_size.
+  if (device_.nvidia_generation > 0) return true;
+  return std::all_of(program.kernels.begin(), program.kernels.end(), [&](const auto& named) {
+    const cl::Kernel& kernel = named.second;
+    return int64_t(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_.handle)) >=
+           program.threads;
+  });
+}
+
+}  // namespace scl

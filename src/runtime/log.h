@@ -1,0 +1,72 @@
+// Gathers the lines of one call for the caller's log function.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/opencl.h"
+
+namespace scl {
+
+class Log {
+ public:
+  // What a call has logged, ready to be handed over once the context is unlocked.
+  struct Batch {
+    scl_log_function function = nullptr;
+    void* user = nullptr;
+    std::vector<std::string> lines;
+
+    void deliver() const {
+      for (const std::string& line : lines) function(line.c_str(), user);
+    }
+  };
+
+  void set(scl_log_function function, void* user) {
+    function_ = function;
+    user_ = user;
+  }
+
+  bool enabled() const { return function_ != nullptr; }
+
+  template <class... Parts>
+  void note(const Parts&... parts) {
+    if (enabled()) entries_.push_back({concat(parts...), {}});
+  }
+
+  // The event to pass with a kernel's launch, so that its time is logged. Null if nobody listens.
+  cl::Event* time_kernel(const char* name) {
+    if (!enabled()) return nullptr;
+    entries_.push_back({concat("kernel ", name), {}});
+    return &entries_.back().event;
+  }
+
+  void discard() { entries_.clear(); }
+
+  // Waits for the kernels that it times.
+  Batch take() {
+    Batch batch{function_, user_, {}};
+    for (Entry& entry : entries_) {
+      if (entry.event() != nullptr) {
+        entry.event.wait();
+        const cl_ulong nanoseconds = entry.event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                                     entry.event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+        entry.text += concat(": ", (nanoseconds + 500) / 1000, " us");
+      }
+      batch.lines.push_back(std::move(entry.text));
+    }
+    discard();
+    return batch;
+  }
+
+ private:
+  struct Entry {
+    std::string text;
+    cl::Event event;
+  };
+
+  scl_log_function function_ = nullptr;
+  void* user_ = nullptr;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace scl

@@ -1,0 +1,113 @@
+#include "runtime/pool.h"
+
+#include <algorithm>
+
+#include "core/integers.h"
+
+namespace scl {
+namespace {
+
+// A cached block serves a request up to an eighth smaller, so that near sizes share blocks.
+constexpr int64_t kSlackDivisor = 8;
+constexpr int64_t kGranule = 256;
+
+// Sizes that never recur would otherwise fill the device. The cache may grow to the peak in use,
+// which is what repeating the largest call needs, plus this.
+constexpr uint64_t kCacheAllowance = 64 << 20;
+
+}  // namespace
+
+Storage Pool::allocate(int64_t bytes) {
+  const std::shared_ptr<Buffer> buffer(new Buffer, [this](Buffer* released) {
+    give_back(std::move(released->block));
+    delete released;
+  });
+  buffer->bytes = bytes;
+  if (bytes > 0) buffer->block = obtain(bytes);
+  return buffer;
+}
+
+Block Pool::obtain(int64_t bytes) {
+  if (bytes > device_.largest_buffer_bytes) {
+    fail(SCL_ERR_NO_MEMORY, "an allocation of ", bytes, " bytes is above the largest that ",
+         device_.name, " allows, ", device_.largest_buffer_bytes);
+  }
+  bytes = std::min(round_up(bytes, kGranule), device_.largest_buffer_bytes);
+
+  const std::lock_guard lock(mutex_);
+  Block block;
+  const auto fit = cache_.lower_bound(bytes);
+  if (fit != cache_.end() && fit->first <= bytes + bytes / kSlackDivisor) {
+    block = std::move(cache_.extract(fit).mapped());
+    counters_.cached -= uint64_t(block.bytes);
+  } else {
+    block = obtain_from_device(bytes);
+  }
+  counters_.in_use += uint64_t(block.bytes);
+  counters_.peak = std::max(counters_.peak, counters_.in_use);
+  return block;
+}
+
+Block Pool::obtain_from_device(int64_t bytes) {
+  const uint64_t needed = counters_.in_use + uint64_t(bytes);
+  const uint64_t ceiling = std::min(counters_.limit, uint64_t(device_.memory_bytes));
+  if (needed > ceiling) {
+    fail(SCL_ERR_NO_MEMORY, bytes, " more bytes are needed, with ", counters_.in_use,
+         " in use and ", ceiling == counters_.limit ? "a memory limit of " : "device memory of ",
+         ceiling);
+  }
+  shrink_cache_to(std::min(ceiling - needed, counters_.peak + kCacheAllowance));
+  Block block = memory_.allocate(bytes);
+  if (block.bytes == 0) {
+    shrink_cache_to(0);
+    memory_.finish();  // a driver frees a buffer only when its pending work is done
+    block = memory_.allocate(bytes);
+  }
+  if (block.bytes == 0) {
+    fail(SCL_ERR_NO_MEMORY, device_.name, " has no room for ", bytes, " more bytes, with ",
+         counters_.in_use, " in use by this context");
+  }
+  ++counters_.allocations;
+  return block;
+}
+
+void Pool::give_back(Block block) noexcept {
+  const int64_t bytes = block.bytes;
+  if (bytes == 0) return;
+  const std::lock_guard lock(mutex_);
+  counters_.in_use -= uint64_t(bytes);
+  if (counters_.in_use + counters_.cached + uint64_t(bytes) > counters_.limit) return;
+  try {
+    cache_.emplace(bytes, std::move(block));
+    counters_.cached += uint64_t(bytes);
+  } catch (const std::bad_alloc&) {
+    return;  // the block is freed, not cached
+  }
+}
+
+void Pool::shrink_cache_to(uint64_t bytes) {
+  while (counters_.cached > bytes) {
+    const auto largest = std::prev(cache_.end());
+    counters_.cached -= uint64_t(largest->first);
+    cache_.erase(largest);
+  }
+}
+
+Pool::Counters Pool::counters() const {
+  const std::lock_guard lock(mutex_);
+  return counters_;
+}
+
+void Pool::set_limit(uint64_t bytes) {
+  const std::lock_guard lock(mutex_);
+  counters_.limit = bytes;
+  shrink_cache_to(bytes - std::min(bytes, counters_.in_use));
+}
+
+void Pool::trim() {
+  const std::lock_guard lock(mutex_);
+  shrink_cache_to(0);
+  counters_.peak = counters_.in_use;
+}
+
+}  // namespace scl

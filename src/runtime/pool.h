@@ -1,0 +1,49 @@
+// Keeps released blocks for reuse. A context's work runs in order, so a block can be handed out
+// again while the kernels of its last holder are still queued.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "runtime/device.h"
+#include "runtime/memory.h"
+
+namespace scl {
+
+struct Buffer {
+  Block block;
+  int64_t bytes = 0;  // as asked for; the block may be larger
+};
+
+// Goes back to its pool, which must outlive it, when the last copy is dropped.
+using Storage = std::shared_ptr<const Buffer>;
+
+class Pool {
+ public:
+  struct Counters {
+    uint64_t in_use = 0, cached = 0, peak = 0, limit = SCL_NO_MEMORY_LIMIT, allocations = 0;
+  };
+
+  Pool(Memory& memory, const Device& device) : memory_(memory), device_(device) {}
+
+  Storage allocate(int64_t bytes);
+
+  Counters counters() const;
+  void set_limit(uint64_t bytes);
+  void trim();
+
+ private:
+  Block obtain(int64_t bytes);
+  Block obtain_from_device(int64_t bytes);
+  void give_back(Block block) noexcept;
+  void shrink_cache_to(uint64_t bytes);
+
+  Memory& memory_;
+  const Device& device_;
+  mutable std::mutex mutex_;
+  std::multimap<int64_t, Block> cache_;
+  Counters counters_;
+};
+
+}  // namespace scl

@@ -1,0 +1,40 @@
+#include "runtime/queue.h"
+
+namespace scl {
+
+Queue::Queue(const Device& device, const Tuning& tuning, Log& log)
+    : device_(device),
+      tuning_(tuning),
+      log_(log),
+      context_(device.handle),
+      queue_(context_, device.handle, CL_QUEUE_PROFILING_ENABLE),
+      compiler_(context_, device, tuning, log) {}
+
+int64_t Queue::local_bytes() {
+  if (!local_bytes_) {
+    const int64_t wanted = tuning_.local_bytes;
+    const bool works = wanted <= device_.local_bytes ||
+                       (device_.nvidia_generation > 0 && runs_with_local_bytes(wanted));
+    local_bytes_ = works ? wanted : device_.local_bytes;
+  }
+  return *local_bytes_;
+}
+
+// NVIDIA's driver reports 48 KB, yet runs kernels that declare all that the chip has. That is not
+// documented, so it is tried before it is relied on.
+bool Queue::runs_with_local_bytes(int64_t bytes) {
+  const int64_t words = bytes / 4;
+  cl_uint sum = 0;
+  try {
+    const cl::Buffer result(context_, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof sum, &sum);
+    launch(program("probe_local.cl", Defines().with("WORDS", words), 256), "probe_local", 1, result);
+    queue_.enqueueReadBuffer(result, CL_TRUE, 0, sizeof sum, &sum);
+  } catch (const cl::Error&) {
+    return false;
+  } catch (const Error&) {
+    return false;
+  }
+  return sum == cl_uint(words * (words - 1) / 2);
+}
+
+}  // namespace scl

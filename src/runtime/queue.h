@@ -1,0 +1,76 @@
+// An OpenCL device's in-order queue, and kernel launches on it.
+#pragma once
+
+#include <optional>
+#include <type_traits>
+
+#include "runtime/compiler.h"
+#include "runtime/pool.h"
+
+namespace scl {
+
+// Dense elements in a buffer. A kernel takes one as a pointer and an offset: see SPAN in common.cl.
+struct Span {
+  Storage storage;  // null for "none"
+  int64_t offset = 0;
+
+  bool operator==(const Span& other) const {
+    return storage == other.storage && offset == other.offset;
+  }
+};
+
+class Queue {
+ public:
+  Queue(const Device& device, const Tuning& tuning, Log& log);
+
+  const cl::CommandQueue& handle() const { return queue_; }
+
+  Program& program(const char* file, const Defines& defines, int64_t threads) {
+    return compiler_.program(file, defines, threads);
+  }
+
+  // How much local memory one kernel may declare.
+  int64_t local_bytes();
+
+  template <class... Arguments>
+  void launch(Program& program, const char* name, int64_t groups, const Arguments&... arguments) {
+    cl::Kernel& kernel = program.kernels.at(name);
+    cl_uint index = 0;
+    (set_argument(kernel, index, arguments), ...);
+    queue_.enqueueNDRangeKernel(kernel, cl::NullRange, size_t(groups * program.threads),
+                                size_t(program.threads), nullptr, log_.time_kernel(name));
+  }
+
+  void zero(const Storage& storage) {
+    queue_.enqueueFillBuffer(storage->block.buffer, cl_uint{0}, 0, size_t(storage->bytes));
+  }
+
+ private:
+  template <class Value>
+  static void set_argument(cl::Kernel& kernel, cl_uint& index, const Value& value) {
+    static_assert(std::is_trivially_copyable_v<Value>);
+    kernel.setArg(index++, sizeof value, &value);
+  }
+  static void set_argument(cl::Kernel& kernel, cl_uint& index, const cl::Buffer& buffer) {
+    kernel.setArg(index++, buffer);
+  }
+  static void set_argument(cl::Kernel& kernel, cl_uint& index, const Storage& storage) {
+    set_argument(kernel, index, storage != nullptr ? storage->block.buffer : cl::Buffer());
+  }
+  static void set_argument(cl::Kernel& kernel, cl_uint& index, const Span& span) {
+    set_argument(kernel, index, span.storage);
+    set_argument(kernel, index, span.offset);
+  }
+
+  bool runs_with_local_bytes(int64_t bytes);
+
+  const Device& device_;
+  const Tuning& tuning_;
+  Log& log_;
+  cl::Context context_;
+  cl::CommandQueue queue_;
+  Compiler compiler_;
+  std::optional<int64_t> local_bytes_;
+};
+
+}  // namespace scl

@@ -1,0 +1,94 @@
+#include "runtime/tuning.h"
+
+#include <algorithm>
+#include <charconv>
+#include <sstream>
+
+#include "runtime/environment.h"
+
+namespace scl {
+namespace {
+
+void tune_for_hopper(Tuning& tuning) {
+  tuning.local_bytes = 112 << 10;  // half of a multiprocessor's, less what the driver takes
+  tuning.max_fan = 512;
+  tuning.plan_threads = 512;
+  tuning.radix_threads = 512;
+  tuning.radix_tile = 8192;
+  tuning.split_threads[0] = tuning.split_threads[1] = 512;
+  tuning.split_tile[0] = tuning.split_tile[1] = 8192;
+  tuning.finish_threads[0] = tuning.finish_threads[1] = 512;
+  tuning.finish_slots[0] = tuning.finish_slots[1] = 8192;
+}
+
+Tuning table_row(const Device& device) {
+  Tuning tuning;
+  tuning.largest_group = device.largest_group;
+  tuning.local_bytes = device.local_bytes;
+  tuning.staging_bytes = device.shares_host_memory ? 0 : 16 << 20;
+  tuning.unroll = device.kind == SCL_DEVICE_CPU ? 0 : 1;
+  tuning.ptx = device.nvidia_generation >= 8 ? 1 : 0;  // the first with `redux`
+  if (device.nvidia_generation == 9) tune_for_hopper(tuning);
+  return tuning;
+}
+
+// Values are clamped to what the kernels can work with, and unknown names are passed over, so that
+// a setting written for one version runs under any other.
+void set(Tuning& tuning, const Device& device, const std::string& name, int64_t value) {
+  const auto offer = [&](const char* known, int64_t& field, int64_t least, int64_t most) {
+    if (name == known) field = std::clamp(value, least, std::max(least, most));
+  };
+  const auto offer_pair = [&](const std::string& known, int64_t* fields, int64_t least,
+                              int64_t most) {
+    for (int wide = 0; wide < 2; ++wide) {
+      offer(known.c_str(), fields[wide], least, most);
+      offer((known + (wide == 0 ? "_32" : "_64")).c_str(), fields[wide], least, most);
+    }
+  };
+  offer("ptx", tuning.ptx, 0, device.nvidia_generation >= 8 ? 1 : 0);
+  offer("unroll", tuning.unroll, 0, 1);
+  offer("largest_group", tuning.largest_group, 1, device.largest_group);
+  offer("local_bytes", tuning.local_bytes, 16 << 10, 1 << 20);
+  offer("staging_bytes", tuning.staging_bytes, 0, 1 << 30);
+  offer("short_line", tuning.short_line, 0, 16384);
+  offer("short_slots", tuning.short_slots, 32, 16384);
+  offer("radix_threads", tuning.radix_threads, 1, 1024);
+  offer("radix_tile", tuning.radix_tile, 32, 16384);
+  offer("radix_groups", tuning.radix_groups, 1, 1024);
+  offer("position_bytes", tuning.position_bytes, 4, 8);
+  offer("partition_from", tuning.partition_from, 0, INT64_MAX);
+  offer("max_fan", tuning.max_fan, 8, 1024);
+  offer("oversampling", tuning.oversampling, 2, 256);
+  offer("bucket_percent", tuning.bucket_percent, 10, 1000);
+  offer("plan_threads", tuning.plan_threads, 1, 1024);
+  offer("split_tiles", tuning.split_tiles, 1, 1024);
+  offer("finish_buckets", tuning.finish_buckets, 1, 1024);
+  offer_pair("split_threads", tuning.split_threads, 1, 1024);
+  offer_pair("split_tile", tuning.split_tile, 32, 16384);
+  offer_pair("finish_threads", tuning.finish_threads, 1, 1024);
+  offer_pair("finish_slots", tuning.finish_slots, 32, 16384);
+  offer_pair("finish_bins", tuning.finish_bins, 8, 8192);
+  offer("variant", tuning.variant, 0, 1 << 20);
+  offer("host_shared_line", tuning.host_shared_line, 1, INT64_MAX);
+}
+
+}  // namespace
+
+Tuning tuning_for(const Device& device) {
+  Tuning tuning = table_row(device);
+  std::istringstream settings(environment("SORTCL_TUNING").value_or(""));
+  for (std::string setting; std::getline(settings, setting, ',');) {
+    if (setting.empty()) continue;
+    const size_t equals = std::min(setting.find('='), setting.size() - 1);
+    const char* end = setting.data() + setting.size();
+    int64_t value = 0;
+    const auto parsed = std::from_chars(setting.data() + equals + 1, end, value);
+    if (parsed.ec != std::errc() || parsed.ptr != end) {
+      fail(SCL_ERR_ARGUMENT, "SORTCL_TUNING holds \"", setting, "\", which is not name=integer");
+    }
+    set(tuning, device, setting.substr(0, equals), value);
+  }
+  return tuning;
+}
+
+}  // namespace scl

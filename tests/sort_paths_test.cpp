@@ -1,0 +1,144 @@
+// Sizes around every boundary of dispatch, the limits of other devices, and proof that each forced
+// path is the one that runs.
+#include <gmock/gmock.h>
+
+#include "support/setups.h"
+#include "support/sort_checks.h"
+
+namespace test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+class Boundaries : public SetupTest {
+ protected:
+  void check_around(scl_dtype type, const std::vector<int64_t>& lengths) const {
+    for (const int64_t boundary : lengths) {
+      for (int64_t length = boundary - 1; length <= boundary + 1; ++length) {
+        check_all_sorts(context(), generate(type, {length}, Fill::kSprinkled, length));
+        check_sort(context(), generate(type, {length}, Fill::kExtremes, length), {0, SCL_DESCENDING});
+      }
+    }
+  }
+};
+
+// Powers of two bound runs, rows, tiles, slots and the host's pieces. The others are where the
+// forced partition gains a level, with and without the two buckets that floats add.
+const std::vector<int64_t> kLengths = {2,    4,    8,    12,   16,    32,    64,    128,   256,  512,
+                                       1024, 1792, 2048, 4096, 8192,  16384, 17152, 19584, 65536};
+
+TEST_P(Boundaries, U32) { check_around(SCL_U32, kLengths); }
+TEST_P(Boundaries, F32) { check_around(SCL_F32, kLengths); }
+TEST_P(Boundaries, F64) { check_around(SCL_F64, kLengths); }
+TEST_P(Boundaries, U16) { check_around(SCL_U16, kLengths); }
+
+RUN_ON(Boundaries, SORT_PATHS);
+
+std::string log_of_sort(const Context& context, const Data& keys) {
+  return context.log_of([&] { check_sort(context, keys); });
+}
+
+class DefaultDispatch : public SetupTest {};
+
+TEST_P(DefaultDispatch, TakesEachPath) {
+  const auto log_for = [&](scl_dtype type, int64_t length) {
+    return log_of_sort(context(), generate(type, {length}, Fill::kUniformBits));
+  };
+  EXPECT_THAT(log_for(SCL_U32, 1000), HasSubstr("path: bitonic"));
+  EXPECT_THAT(log_for(SCL_U32, 100000), HasSubstr("path: partition, 1 levels"));
+  EXPECT_THAT(log_for(SCL_U16, 100000), HasSubstr("path: radix"));
+}
+
+// The default tuning gains its second level at one of these, depending on the device.
+TEST_P(DefaultDispatch, AroundTheSecondLevel) {
+  std::string log;
+  for (const int64_t length : {1 << 19, (1 << 19) + 1, 1 << 21, (1 << 21) + 1, 3000017}) {
+    log += log_of_sort(context(), generate(SCL_U32, {length}, Fill::kUniformBits));
+  }
+  EXPECT_THAT(log, HasSubstr("1 levels"));
+  EXPECT_THAT(log, HasSubstr("2 levels"));
+}
+
+TEST_P(DefaultDispatch, LongLinesOfEveryDistribution) {
+  for (const Fill fill : all_fills()) {
+    SCOPED_TRACE(testing::Message() << "fill " << int(fill));
+    check_sort(context(), generate(int(fill) % 2 == 0 ? SCL_F32 : SCL_S64, {600011}, fill));
+  }
+  check_all_sorts(context(), generate(SCL_F32, {2500003}, Fill::kSprinkled), {}, Placement::kInPlace);
+}
+
+TEST_P(DefaultDispatch, ABatchTakesAsManyLaunchesAsOneLine) {
+  const auto launches = [&](scl_dtype type, const Dims& dims) {
+    const std::string log = log_of_sort(context(), generate(type, dims, Fill::kUniformBits));
+    int count = 0;
+    for (size_t at = 0; (at = log.find("kernel ", at)) != std::string::npos; ++at) ++count;
+    return count;
+  };
+  EXPECT_EQ(launches(SCL_U32, {100, 1000}), 1);
+  EXPECT_EQ(launches(SCL_U32, {20000, 20}), launches(SCL_U32, {20000}));
+  EXPECT_EQ(launches(SCL_U16, {20000, 20}), launches(SCL_U16, {20000}));
+}
+
+RUN_ON(DefaultDispatch, kKernels);
+
+struct Forced {
+  Setup setup;
+  int64_t length;
+  const char* logs;
+};
+
+TEST(ForcedPaths, AreTaken) {
+  for (const Forced& forced : std::vector<Forced>{{kHost, 1500, "host, a thread to a line"},
+                                                  {kMappedHost, 1500, "path: host"},
+                                                  {kRadix, 1500, "path: radix"},
+                                                  {kPartition, 2048, "partition, 1 levels"},
+                                                  {kPartition, 2049, "partition, 2 levels"},
+                                                  {kPartition, 19584, "partition, 2 levels"},
+                                                  {kPartition, 19585, "partition, 3 levels"},
+                                                  {kOverflow, 1500, "overflowing buckets"},
+                                                  {kOverflow, 30011, "overflowing buckets"}}) {
+    REQUIRE_ENGINE(forced.setup.engine);
+    EXPECT_THAT(log_of_sort(Context(forced.setup), generate(SCL_U32, {forced.length}, Fill::kUniformBits)),
+                HasSubstr(forced.logs));
+  }
+}
+
+// With two samples to a bucket, some overflow by chance and their neighbours do not.
+TEST(Overflow, FromAPoorSampleIsRecovered) {
+  REQUIRE_ENGINE(Setup::kKernels);
+  const Context context({"", Setup::kKernels, kPartitionTuning + ",oversampling=2"});
+  for (const Fill fill : {Fill::kNormal, Fill::kLogNormal, Fill::kAndOfThree, Fill::kSprinkled}) {
+    const Data keys = generate(SCL_F32, {150001}, fill);
+    EXPECT_THAT(log_of_sort(context, keys), HasSubstr("overflowing buckets"));
+    check_sort_index(context, keys, {0, SCL_DESCENDING}, Placement::kInPlace);
+  }
+}
+
+TEST(Overflow, DoesNotComeFromEqualKeys) {
+  REQUIRE_ENGINE(Setup::kKernels);
+  const Context context(kPartition);
+  for (const Fill fill : {Fill::kAllEqual, Fill::kSorted}) {
+    EXPECT_THAT(log_of_sort(context, generate(SCL_U32, {19000}, fill)), Not(HasSubstr("overflowing")));
+  }
+}
+
+// Lines that are short, long and, where there are levels, of several.
+class Variants : public SetupTest {};
+
+TEST_P(Variants, SortAllTheSame) {
+  for (const Dims& dims : {Dims{200, 21}, Dims{9001, 2}, Dims{700001}}) {
+    check_all_sorts(context(), generate(SCL_F32, dims, Fill::kSprinkled), {0, SCL_DESCENDING});
+    check_sort(context(), generate(SCL_F32, dims, Fill::kAndOfThree), {}, Placement::kInPlace);
+  }
+  check_sort_by_key(context(), generate(SCL_U64, {3, 9001}, Fill::kZipf), SCL_C64, {1});
+}
+
+RUN_ON(Variants, kHostWide, Setup{"wide_positions", Setup::kKernels, kRadixTuning + ",position_bytes=8"},
+       Setup{"portable", Setup::kKernels, "ptx=0,local_bytes=32768,largest_group=256"},
+       Setup{"unrolled", Setup::kKernels, "unroll=1,split_tile=1024,finish_slots=1024,radix_tile=1024"},
+       Setup{"groups_of_1", Setup::kKernels, "largest_group=1,local_bytes=16384,unroll=0"},
+       Setup{"groups_of_896", Setup::kKernels, "largest_group=896,local_bytes=16384"});
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,52 @@
+#include "support/oracle.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace test {
+namespace {
+
+int64_t stride_of(const Dims& dims, int dim) {
+  return std::accumulate(dims.begin(), dims.begin() + dim, int64_t{1}, std::multiplies<>());
+}
+
+}  // namespace
+
+Data sorted_positions(const Data& keys, const Ordering& ordering, scl_dtype type) {
+  Data positions(type, keys.dims);
+  if (keys.size() == 0) return positions;
+  const int64_t length = keys.dims[ordering.dim];
+  const int64_t stride = stride_of(keys.dims, ordering.dim);
+  const bool descending = ordering.order == SCL_DESCENDING;
+  const bool nan_first = descending && (ordering.flags & SCL_NAN_LAST) == 0;
+
+  struct Entry {
+    long double key;
+    int64_t position;
+  };
+  std::vector<Entry> line(length);
+  for (int64_t l = 0; l < keys.size() / length; ++l) {
+    const int64_t first = l / stride * stride * length + l % stride;
+    for (int64_t i = 0; i < length; ++i) line[i] = {keys.number(first + i * stride), i};
+    std::stable_sort(line.begin(), line.end(), [&](const Entry& a, const Entry& b) {
+      if (std::isnan(a.key) != std::isnan(b.key)) return std::isnan(a.key) == nan_first;
+      return descending ? a.key > b.key : a.key < b.key;
+    });
+    for (int64_t i = 0; i < length; ++i) positions.set_bits(first + i * stride, line[i].position);
+  }
+  return positions;
+}
+
+Data take_along(const Data& values, const Data& positions, int dim) {
+  Data taken(values.type, positions.dims);
+  const int64_t stride = stride_of(values.dims, dim);
+  for (int64_t i = 0; i < taken.size(); ++i) {
+    const int64_t outer = i / stride / positions.dims[dim];
+    const auto along = int64_t(positions.bits(i));
+    taken.copy_element(i, values, (outer * values.dims[dim] + along) * stride + i % stride);
+  }
+  return taken;
+}
+
+}  // namespace test

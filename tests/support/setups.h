@@ -1,0 +1,31 @@
+// Every engine and path, forced where dispatch would not pick it for a small input.
+#pragma once
+
+#include "support/api.h"
+
+namespace test {
+
+inline const Setup kHost{"host", Setup::kHost, ""};
+inline const Setup kMappedHost{"mapped_host", Setup::kMappedHost, ""};
+inline const Setup kHostShared{"host_shared", Setup::kHost, "host_shared_line=1"};
+inline const Setup kHostWide{"host_wide", Setup::kHost, "position_bytes=8"};
+
+inline const Setup kKernels{"kernels", Setup::kKernels, ""};
+
+inline const std::string kRadixTuning =
+    "short_line=0,partition_from=1000000000000,radix_threads=64,radix_tile=256,radix_groups=2";
+inline const Setup kRadix{"radix", Setup::kKernels, kRadixTuning};
+
+// Buckets average 128 words, so there is one level up to 2048 words and two up to 19660.
+inline const std::string kPartitionTuning =
+    "short_line=0,max_fan=16,split_threads=32,split_tile=128,finish_threads=32,finish_slots=256,"
+    "finish_bins=256,plan_threads=32,bucket_percent=50,radix_threads=64,radix_tile=256";
+inline const Setup kPartition{"partition", Setup::kKernels, kPartitionTuning};
+
+// Buckets are made several times too large for the finish.
+inline const Setup kOverflow{"overflow", Setup::kKernels, kPartitionTuning + ",bucket_percent=550"};
+
+#define ENGINES test::kHost, test::kMappedHost, test::kKernels
+#define SORT_PATHS ENGINES, test::kHostShared, test::kRadix, test::kPartition, test::kOverflow
+
+}  // namespace test

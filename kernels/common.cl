@@ -1,9 +1,15 @@
 // What every kernel file uses. The compiler defines:
 //   THREADS       the work-group size, a power of two that may be as small as 1
+//   REGISTERS     the limit for each thread on NVIDIA, or 0
 //   ALLOW_PTX     whether NVIDIA's inline assembly may replace a portable routine
 //   ALLOW_UNROLL  0 on CPUs, where unrolling only lengthens the compilation
 
+// NVIDIA's assembler ignores a register limit for a kernel with a required size.
+#if REGISTERS
+#define KERNEL kernel void
+#else
 #define KERNEL kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void
+#endif
 #define INLINE static inline __attribute__((always_inline))
 
 // Arrays stay in registers only if every loop over them is unrolled.

@@ -1,7 +1,8 @@
 // Sorts each bucket of the last level on chip. Counting its words into bins on a ramp between its
 // splitters leaves them nearly sorted, and two small networks do the rest. Where that turns out not
 // to be enough, the full bitonic network runs.
-//   BINS  a multiple of 8 * THREADS
+//   SLOTS  a multiple of 4 * THREADS
+//   BINS   a multiple of 8 * THREADS
 #include "bitonic.cl"
 #include "group.cl"
 #include "partition/gather.cl"
@@ -10,11 +11,16 @@
 #define ITEMS (SLOTS / THREADS)
 #define OWN_QUADS (BINS / 8 / THREADS)
 
-// Buckets are about half full on average, so the loops end early.
-#define FOR_EACH_HELD(j)                        \
-  UNROLL for (uint j = 0; j < ITEMS; ++j)       \
-    if (j % 4 == 0 && j * THREADS >= size) break; \
-    else if ((int)(j * THREADS) < (int)(size - THREAD))
+// A team takes blocks of four words to a thread. Buckets are about half full on average, so it
+// stops at its first empty block; within a block nothing branches.
+#define BLOCK (4 * TEAM_SIZE)
+#define FIRST_ITEM (TEAM * BLOCK + LANE)
+#define STEP(j) ((j) / 4 * 4 * THREADS + (j) % 4 * TEAM_SIZE)
+#define IS_HELD(j) ((int)STEP(j) < (int)(size - FIRST_ITEM))
+#define FOR_EACH_BLOCK(first)                            \
+  UNROLL for (uint first = 0; first < ITEMS; first += 4) \
+    if ((int)STEP(first) < (int)(size - TEAM * BLOCK))
+#define FOR_EACH_ITEM(j, first) UNROLL for (uint j = first; j < first + 4; ++j)
 
 typedef struct {
   union {
@@ -71,36 +77,53 @@ INLINE void scan_bins(local Finish* s) {
 }
 
 // Bounds only guide the ramp: a word outside them lands in some bin, and is caught unsorted later.
-INLINE void gather_into_bins(local Finish* s, const global Word* words, uint size, Ramp ramp) {
-#define BIN(j) min(ramp_cell(ramp, word[j]), BINS - 1u)
+// The last bin is for the padding of the last block.
+INLINE void gather_into_bins(local Finish* s, const global Word* words, uint size,
+                             Ramp ramp) {
+#define BIN(j) (IS_HELD(j) ? min(ramp_cell(ramp, word[j]), BINS - 2u) : BINS - 1u)
   Word word[ITEMS];
-  FOR_EACH_HELD (j) word[j] = words[SOURCE_OF(s->heads, s->shifts, THREAD, j * THREADS)];
+  UNROLL for (uint j = 0; j < ITEMS; ++j) word[j] = 0;
+  FOR_EACH_BLOCK (first) {
+    FOR_EACH_ITEM (j, first) {
+      const uint source = source_of(s->heads, s->shifts, FIRST_ITEM, STEP(j));
+      word[j] = words[IS_HELD(j) ? source : 0];
+    }
+  }
 #if VARIANT & 1
-  FOR_EACH_HELD (j) {
-    const uint bin = BIN(j);
-    atomic_add(&s->bin_pairs[bin / 2], 1u << 16 * (bin % 2));
+  FOR_EACH_BLOCK (first) {
+    FOR_EACH_ITEM (j, first) {
+      const uint bin = BIN(j);
+      atomic_add(&s->bin_pairs[bin / 2], 1u << 16 * (bin % 2));
+    }
   }
   LOCAL_BARRIER();
   scan_bins(s);
-  FOR_EACH_HELD (j) {
-    const uint bin = BIN(j), half_shift = 16 * (bin % 2);
-    const uint slot = (ushort)(atomic_add(&s->bin_pairs[bin / 2], 1u << half_shift) >> half_shift);
-    s->slots.words[PADDED(slot)] = word[j];
+  FOR_EACH_BLOCK (first) {
+    uint slot[4];
+    FOR_EACH_ITEM (j, first) {
+      const uint bin = BIN(j), half_shift = 16 * (bin % 2);
+      slot[j % 4] = (ushort)(atomic_add(&s->bin_pairs[bin / 2], 1u << half_shift) >> half_shift);
+    }
+    FOR_EACH_ITEM (j, first) s->slots.words[PADDED(slot[j % 4])] = IS_HELD(j) ? word[j] : WORD_MAX;
   }
 #else
   uint ranked[ITEMS];
-  FOR_EACH_HELD (j) {
-    const uint bin = BIN(j), half_shift = 16 * (bin % 2);
-    ranked[j] = (atomic_add(&s->bin_pairs[bin / 2], 1u << half_shift) >> half_shift << 16) | bin;
+  UNROLL for (uint j = 0; j < ITEMS; ++j) ranked[j] = 0;
+  FOR_EACH_BLOCK (first) {
+    FOR_EACH_ITEM (j, first) {
+      const uint bin = BIN(j), half_shift = 16 * (bin % 2);
+      ranked[j] = (atomic_add(&s->bin_pairs[bin / 2], 1u << half_shift) >> half_shift << 16) | bin;
+    }
   }
   LOCAL_BARRIER();
   scan_bins(s);
-  FOR_EACH_HELD (j) {
-    const uint slot = s->bins[ranked[j] & 0xFFFF] + (ranked[j] >> 16);
-    s->slots.words[PADDED(slot)] = word[j];
+  FOR_EACH_BLOCK (first) {
+    uint slot[4];
+    FOR_EACH_ITEM (j, first) slot[j % 4] = s->bins[ranked[j] & 0xFFFF] + (ranked[j] >> 16);
+    FOR_EACH_ITEM (j, first) s->slots.words[PADDED(slot[j % 4])] = IS_HELD(j) ? word[j] : WORD_MAX;
   }
 #endif
-  pad_slots(&s->slots, size);
+  if (BLOCK < RUN) pad_slots(&s->slots, CEIL_DIV(size, BLOCK) * BLOCK);
   LOCAL_BARRIER();
 }
 
@@ -129,7 +152,7 @@ KERNEL finish_buckets(global uint* work, Job job, Level level, SPAN(const Word, 
     const Word splitter = splitters[bucket];
     const Word low = bucket == 0 ? (Word)segment.ramp.low : splitters[bucket - 1];
     UNROLL for (uint k = 0; k < OWN_QUADS; ++k) s.bin_quads[k * THREADS + THREAD] = 0;
-    FOR_GROUP (row, GATHER_ROWS(SLOTS)) s.heads[row] = 0;
+    clear_heads(s.heads, SLOTS);
     if (THREAD == 0) s.before = s.is_unsorted = 0;
 
     const global uint* runs = work + level.runs + column_at(level, segment.start, index, bucket);
@@ -142,14 +165,15 @@ KERNEL finish_buckets(global uint* work, Job job, Level level, SPAN(const Word, 
       ((global Overflow*)(work + job.overflows))[atomic_inc(&OVERFLOW_COUNT(work))] = overflow;
     }
     if (size != 0 && size <= SLOTS) {
-      gather_into_bins(&s, words, size, make_ramp(low, min(splitter, (Word)segment.high), BINS));
+      gather_into_bins(&s, words, size, make_ramp(low, min(splitter, (Word)segment.high), BINS - 1));
       sort_binned(&s, size);
       const Result result = RESULT_AT(start);
-      // Starting early aligns each team's stores with the cache lines.
-      for (int i = THREAD - (keys_out_offset + start) % 32; i < (int)size; i += THREADS) {
-        if (i >= 0) store_result(result, job, i, s.slots.words[PADDED((uint)i)]);
-      }
+      // The skew aligns the teams' stores with the cache lines.
+      const uint skew = (uint)(keys_out_offset + start) % TEAM_SIZE;
+      const uint first = (THREAD - skew) % THREADS;
+      for (uint i = first; i < size; i += THREADS) store_result(result, job, i, s.slots.words[PADDED(i)]);
     }
+    if (VARIANT & 2) break;
     LOCAL_BARRIER();
   }
 }

@@ -51,7 +51,6 @@ typedef struct {
   uint fan, method;
   // The bucket of the level above that it is:
   uint source_start, source_runs, source_column;
-  uint unused;
 } Segment;
 
 // Where a level's tables are in the workspace, in uints.
@@ -84,7 +83,6 @@ typedef struct {
   // In the workspace, which begins with the counts of the first two:
   uint fills, overflows;
   uint aside_starts;  // for each line, where its zeros and its NaNs go, or NOWHERE
-  uint unused;
 } Job;
 
 #define FILL_COUNT(work) (work)[0]

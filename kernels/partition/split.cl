@@ -11,6 +11,10 @@
 // A team holds adjacent words, so in sorted input most threads have only one bucket.
 #define FIRST_ITEM (TEAM * (TEAM_SIZE * ITEMS) + LANE)
 #define FOR_EACH_ITEM(j) UNROLL for (uint j = 0; j < ITEMS; ++j)
+// Accesses to local memory go in batches, so that their latencies overlap.
+#define BATCH MIN(ITEMS, 4)
+#define FOR_EACH_BATCH(first) UNROLL for (uint first = 0; first < ITEMS; first += BATCH)
+#define FOR_EACH_IN_BATCH(k) UNROLL for (uint k = 0; k < BATCH; ++k)
 #define IS_HELD(j) ((int)((j)*TEAM_SIZE) < (int)(size - FIRST_ITEM))
 
 typedef struct {
@@ -18,9 +22,9 @@ typedef struct {
     Word words[TILE];
     uint shifts[GATHER_SHIFTS(TILE)];
   };
-  Word splitters[MAX_FAN];
+  Word splitters[MAX_FAN + 1];
   Word tree[MAX_FAN];  // the splitters again, breadth first from index 1
-  uint counts[MAX_FAN + 1], equals[MAX_FAN];
+  uint counts[MAX_FAN + 1], equals[MAX_FAN + 1];
   uint heads[GATHER_ROWS(TILE)];
   Scan scan;
   uint has_ambiguous;
@@ -42,7 +46,10 @@ INLINE void load_splitters(local Split* s, Segment segment, const global Word* s
 
 INLINE void clear_counts(local Split* s) {
   FOR_GROUP (b, MAX_FAN) s->counts[b] = s->equals[b] = 0;
-  if (THREAD == 0) s->has_ambiguous = 0;
+  if (THREAD == 0) {
+    s->counts[NO_BUCKET] = TILE;
+    s->splitters[NO_BUCKET] = s->equals[NO_BUCKET] = s->has_ambiguous = 0;
+  }
 }
 
 INLINE void find_buckets(local Split* s, uint* bucket, const Word* word, uint size,
@@ -59,15 +66,18 @@ INLINE void find_buckets(local Split* s, uint* bucket, const Word* word, uint si
     }
     FOR_EACH_ITEM (j) bucket[j] -= 1 << depth;
   }
-  if (!DISTINCT_WORDS && segment.method == BY_SEARCH_AND_EQUALITY) {
-    FOR_EACH_ITEM (j) {
-      if (!IS_HELD(j) || word[j] != s->splitters[bucket[j]]) continue;
-      atomic_inc(&s->equals[bucket[j]]);
-      bucket[j] = NO_BUCKET;
-    }
-  }
   if (size < TILE) {
     FOR_EACH_ITEM (j) bucket[j] = IS_HELD(j) ? bucket[j] : NO_BUCKET;
+  }
+  if (!DISTINCT_WORDS && segment.method == BY_SEARCH_AND_EQUALITY) {
+    FOR_EACH_BATCH (first) {
+      bool is_equal[BATCH];
+      FOR_EACH_IN_BATCH (k) is_equal[k] = word[first + k] == s->splitters[bucket[first + k]];
+      FOR_EACH_IN_BATCH (k) {
+        if (is_equal[k]) atomic_inc(&s->equals[bucket[first + k]]);
+        bucket[first + k] = is_equal[k] ? NO_BUCKET : bucket[first + k];
+      }
+    }
   }
 }
 
@@ -76,8 +86,10 @@ INLINE void rank_words(local Split* s, uint* bucket) {
   uint differences = 0;
   FOR_EACH_ITEM (j) differences |= bucket[j] ^ bucket[0];
   if (differences != 0) {
-    FOR_EACH_ITEM (j) {
-      if (bucket[j] != NO_BUCKET) bucket[j] += atomic_inc(&s->counts[bucket[j]]) << 16;
+    FOR_EACH_BATCH (first) {
+      uint rank[BATCH];
+      FOR_EACH_IN_BATCH (k) rank[k] = bucket[first + k] == NO_BUCKET ? 0 : atomic_inc(&s->counts[bucket[first + k]]);
+      FOR_EACH_IN_BATCH (k) bucket[first + k] += rank[k] << 16;
     }
   } else if (bucket[0] != NO_BUCKET) {
     // Atomics on one address take turns, so take all ranks with one. Rotating them spreads the
@@ -112,15 +124,22 @@ INLINE uint place_runs(local Split* s, global uint* work, Job job, Level level, 
 
 INLINE void write_tile(local Split* s, global Word* out, const Word* word, const uint* bucket,
                        uint kept, uint skew) {
-  FOR_EACH_ITEM (j) {
-    if (bucket[j] == NO_BUCKET) continue;
-    s->words[s->counts[bucket[j] & 0xFFFF] + (bucket[j] >> 16)] = word[j];
+  FOR_EACH_BATCH (first) {
+    uint slot[BATCH];
+    FOR_EACH_IN_BATCH (k) slot[k] = s->counts[bucket[first + k] & 0xFFFF] + (bucket[first + k] >> 16);
+    FOR_EACH_IN_BATCH (k) {
+      if (slot[k] < TILE) s->words[slot[k]] = word[first + k];
+    }
   }
   LOCAL_BARRIER();
-  // Starting `skew` words early aligns each team's stores with the cache lines.
-  UNROLL for (uint j = 0; j < ITEMS + CEIL_DIV(32, THREADS); ++j) {
-    const int i = j * THREADS + THREAD - skew;
-    if ((uint)i < kept) out[i] = s->words[i];
+  // The skew aligns the teams' stores with the cache lines.
+  const uint mine = (THREAD - skew) % THREADS;
+  FOR_EACH_BATCH (first) {
+    Word staged[BATCH];
+    FOR_EACH_IN_BATCH (k) staged[k] = (s->words + mine)[(first + k) * THREADS];
+    FOR_EACH_IN_BATCH (k) {
+      if ((int)((first + k) * THREADS) < (int)(kept - mine)) (out + mine)[(first + k) * THREADS] = staged[k];
+    }
   }
 }
 
@@ -182,7 +201,7 @@ KERNEL split_lines(global uint* work, Job job, Level level, SPAN(Word, out),
     runs[level.rows] = make_run(kept + (aside & 0xFFFF), aside >> 16);
   }
 #endif
-  write_tile(&s, out, word, bucket, kept, (out_offset + start) % 32);
+  write_tile(&s, out, word, bucket, kept, (uint)(out_offset + start) % TEAM_SIZE);
 }
 
 // A later level. Groups that run together take the same fraction of different segments, so their
@@ -209,7 +228,7 @@ KERNEL split_buckets(global uint* work, Job job, Level level, Level above, SPAN(
     const uint first_run = first_runs[tile];
     const uint last_run = tile + 1 < tiles ? first_runs[tile + 1] + 1 : segment.source_runs;
     clear_counts(&s);
-    FOR_GROUP (row, GATHER_ROWS(TILE)) s.heads[row] = 0;
+    clear_heads(s.heads, TILE);
     LOCAL_BARRIER();
     FOR_GROUP (i, last_run - first_run) {
       const uint r = first_run + i, run = runs[r];
@@ -221,13 +240,14 @@ KERNEL split_buckets(global uint* work, Job job, Level level, Level above, SPAN(
     Word word[ITEMS];
     uint bucket[ITEMS];
     FOR_EACH_ITEM (j) {
-      word[j] = IS_HELD(j) ? words[SOURCE_OF(s.heads, s.shifts, FIRST_ITEM, j * TEAM_SIZE)] : 0;
+      const uint source = source_of(s.heads, s.shifts, FIRST_ITEM, j * TEAM_SIZE);
+      word[j] = words[IS_HELD(j) ? source : 0];
     }
     find_buckets(&s, bucket, word, size, segment);
     rank_words(&s, bucket);
     LOCAL_BARRIER();
     const uint kept = place_runs(&s, work, job, level, segment, index, tile);
     const long start = out_offset + segment.start + tile * TILE;
-    write_tile(&s, out + start, word, bucket, kept, start % 32);
+    write_tile(&s, out + start, word, bucket, kept, (uint)start % TEAM_SIZE);
   }
 }

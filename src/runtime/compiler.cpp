@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <fstream>
 #include <set>
 
 #include "core/integers.h"
@@ -12,6 +13,8 @@ namespace {
 
 // Without -w, PoCL prints warnings to stderr.
 constexpr const char* kOptions = "-cl-std=CL1.2 -w";
+
+constexpr int64_t kGroupRegisters = 65536;  // on NVIDIA
 
 // Appends a file, with each file that it includes in place of that file's first #include.
 void append_file(std::string& source, std::string_view name, std::set<std::string_view>& seen) {
@@ -31,27 +34,33 @@ void append_file(std::string& source, std::string_view name, std::set<std::strin
 
 }  // namespace
 
-Program& Compiler::program(const char* file, const Defines& defines, int64_t threads) {
+Program& Compiler::program(const char* file, const Defines& defines, int64_t threads, int64_t registers) {
   threads = floor_pow2(std::min(threads, tuning_.largest_group));
-  const std::string key = file + ('\n' + defines.text()) + std::to_string(threads);
+  registers = device_.nvidia_generation > 0 ? std::min(registers, kGroupRegisters / threads) : 0;
+  const std::string key = file + defines.with("THREADS", threads).with("REGISTERS", registers).text();
   const auto known = programs_.find(key);
   if (known != programs_.end()) return known->second;
 
-  Program built = build(file, defines, threads);
-  while (built.threads > 1 && !can_launch(built)) built = build(file, defines, built.threads / 2);
+  Program built = build(file, defines, threads, registers);
+  while (built.threads > 1 && !can_launch(built)) built = build(file, defines, built.threads / 2, registers);
   return programs_.emplace(key, std::move(built)).first->second;
 }
 
-Program Compiler::build(const char* file, const Defines& defines, int64_t threads) {
+Program Compiler::build(const char* file, const Defines& defines, int64_t threads, int64_t registers) {
   std::string source = defines.with("THREADS", threads)
+                           .with("REGISTERS", registers)
                            .with("ALLOW_PTX", tuning_.ptx)
                            .with("ALLOW_UNROLL", tuning_.unroll)
                            .text();
   std::set<std::string_view> seen;
   append_file(source, file, seen);
 
+  std::string options = kOptions;
+  if (registers > 0) options += concat(" -cl-nv-maxrregcount=", registers);
+  if (tuning_.variant >= 1024) options += " -cl-nv-verbose";
+
   std::vector<cl::Kernel> kernels;
-  load_or_compile(file, source).createKernels(&kernels);
+  load_or_compile(file, source, options).createKernels(&kernels);
   Program program;
   program.threads = threads;
   for (const cl::Kernel& kernel : kernels) {
@@ -60,15 +69,15 @@ Program Compiler::build(const char* file, const Defines& defines, int64_t thread
   return program;
 }
 
-cl::Program Compiler::load_or_compile(const char* file, const std::string& source) {
+cl::Program Compiler::load_or_compile(const char* file, const std::string& source, const std::string& options) {
   const std::vector<cl::Device> targets{device_.handle};
   const std::string key = concat(device_.platform, '\n', device_.name, '\n', device_.driver, '\n',
-                                 kOptions, '\n', source);
+                                 options, '\n', source);
   const DiskCache::Binary binary = disk_.load(key);
   if (!binary.empty()) {
     try {
       cl::Program program(context_, targets, {binary});
-      program.build(targets, kOptions);
+      program.build(targets, options.c_str());
       log_.note("loaded ", file, " from the disk cache");
       return program;
     } catch (const cl::Error& error) {
@@ -79,12 +88,13 @@ cl::Program Compiler::load_or_compile(const char* file, const std::string& sourc
   const auto start = std::chrono::steady_clock::now();
   cl::Program program(context_, source);
   try {
-    program.build(targets, kOptions);
+    program.build(targets, options.c_str());
   } catch (const cl::Error& error) {
     if (error.err() != CL_BUILD_PROGRAM_FAILURE) throw;
     fail(SCL_ERR_DEVICE, device_.name, " could not compile ", file, ": ",
          program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_.handle));
   }
+  if (tuning_.variant >= 1024) { if (auto d = getenv("DUMP")) { auto b = program.getInfo<CL_PROGRAM_BINARIES>().at(0); std::ofstream(concat(d, "/", std::filesystem::path(file).stem().string(), source.find("Word ulong") != std::string::npos ? "64" : "32", ".ptx")) << b.data(); } }
   if (disk_.enabled()) disk_.store(key, program.getInfo<CL_PROGRAM_BINARIES>().at(0));
   log_.note("compiled ", file, ": ",
             (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1), " ms");
@@ -92,7 +102,7 @@ cl::Program Compiler::load_or_compile(const char* file, const std::string& sourc
 }
 
 bool Compiler::can_launch(const Program& program) const {
-  // NVIDIA's driver reports 256 for any kernel, but fits the registers to reqd_work_group_size.
+  // NVIDIA's driver reports 256 for any kernel, and there the registers are fitted to THREADS.
   if (device_.nvidia_generation > 0) return true;
   return std::all_of(program.kernels.begin(), program.kernels.end(), [&](const auto& named) {
     const cl::Kernel& kernel = named.second;

@@ -45,11 +45,12 @@ class Compiler {
       : context_(context), device_(device), tuning_(tuning), log_(log) {}
 
   // THREADS is the largest power of two, up to `threads`, that all of the file's kernels can run.
-  Program& program(const char* file, const Defines& defines, int64_t threads);
+  // On NVIDIA, a limit on `registers` lets more groups run at once; 0 leaves it to the compiler.
+  Program& program(const char* file, const Defines& defines, int64_t threads, int64_t registers);
 
  private:
-  Program build(const char* file, const Defines& defines, int64_t threads);
-  cl::Program load_or_compile(const char* file, const std::string& source);
+  Program build(const char* file, const Defines& defines, int64_t threads, int64_t registers);
+  cl::Program load_or_compile(const char* file, const std::string& source, const std::string& options);
   bool can_launch(const Program& program) const;
 
   cl::Context context_;

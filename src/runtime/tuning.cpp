@@ -12,6 +12,9 @@ namespace {
 void tune_for_hopper(Tuning& tuning) {
   tuning.local_bytes = 112 << 10;  // half of a multiprocessor's, less what the driver takes
   tuning.max_fan = 512;
+  tuning.plan_registers = tuning.radix_registers = 64;
+  tuning.split_registers[0] = tuning.split_registers[1] = 64;
+  tuning.finish_registers[0] = tuning.finish_registers[1] = 64;
   tuning.plan_threads = 512;
   tuning.radix_threads = 512;
   tuning.radix_tile = 8192;
@@ -68,6 +71,11 @@ void set(Tuning& tuning, const Device& device, const std::string& name, int64_t 
   offer_pair("finish_threads", tuning.finish_threads, 1, 1024);
   offer_pair("finish_slots", tuning.finish_slots, 32, 16384);
   offer_pair("finish_bins", tuning.finish_bins, 8, 8192);
+  offer_pair("split_registers", tuning.split_registers, 0, 255);
+  offer_pair("finish_registers", tuning.finish_registers, 0, 255);
+  offer("plan_registers", tuning.plan_registers, 0, 255);
+  offer("radix_registers", tuning.radix_registers, 0, 255);
+  offer("short_registers", tuning.short_registers, 0, 255);
   offer("variant", tuning.variant, 0, 1 << 20);
   offer("host_shared_line", tuning.host_shared_line, 1, INT64_MAX);
 }

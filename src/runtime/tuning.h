@@ -40,6 +40,9 @@ struct Tuning {
   int64_t finish_threads[2] = {256, 256};
   int64_t finish_slots[2] = {4096, 4096};
   int64_t finish_bins[2] = {4096, 4096};
+  int64_t split_registers[2] = {0, 0};
+  int64_t finish_registers[2] = {0, 0};
+  int64_t plan_registers = 0, radix_registers = 0, short_registers = 0;
   int64_t variant = 0;
 
   // The host engine shares one line among its threads from this length up.

@@ -47,7 +47,7 @@ void bitonic_sort(Context& context, const SortJob& job) {
                               .with("TAGGED", format.tagged)
                               .with("SLOTS", slots);
   Queue& queue = context.queue();
-  queue.launch(queue.program("sort_short_lines.cl", defines, slots / kItemsPerThread),
+  queue.launch(queue.program("sort_short_lines.cl", defines, slots / kItemsPerThread, context.tuning().short_registers),
                "sort_short_lines", ceil_div(job.lines, slots / padded), job.keys_out,
                job.values_out, job.keys, job.values, job.order, uint32_t(job.length), job.lines);
 }

@@ -36,8 +36,8 @@ void fit_sizes(PartitionPlan& plan, const Tuning& tuning, int64_t local_bytes) {
     plan.bins = std::min(plan.bins, floor_pow2(plan.slots));
   }
   plan.finish_threads =
-      floor_pow2(std::min({tuning.finish_threads[wide], plan.bins / 8, plan.slots}));
-  plan.slots -= plan.slots % std::max<int64_t>(plan.finish_threads, 32);
+      floor_pow2(std::min({tuning.finish_threads[wide], plan.bins / 8, plan.slots / 4}));
+  plan.slots -= plan.slots % std::max<int64_t>(4 * plan.finish_threads, 32);
   plan.plan_threads = std::min(tuning.plan_threads, plan.slots / 8);
 
   // A sample fills the same slots, and needs several words for each bucket.
@@ -127,7 +127,7 @@ std::optional<PartitionPlan> plan_partition_sort(Context& context, const SortJob
   }
   plan.finish_groups = uint32_t(ceil_div(fans.back(), tuning.finish_buckets));
   // A small sort needs all the groups that it can have.
-  if (job.elements() / bucket_size < 64 * context.device().compute_units) {
+  if (job.elements() / bucket_size < 64 * context.device().compute_units || (tuning.variant & 2) != 0) {
     plan.finish_groups = plan.levels.back().fan;
   }
 

@@ -16,7 +16,7 @@ struct PartitionPlan {
   };
   struct Job {
     KeyOrder order;
-    uint32_t length, seed, oversampling, fill_size, fills, overflows, aside_starts, unused;
+    uint32_t length, seed, oversampling, fill_size, fills, overflows, aside_starts;
   };
 
   int word_bytes;

@@ -19,6 +19,8 @@ struct Programs {
 
 Programs compile(Context& context, const SortJob& job, const PartitionPlan& plan) {
   Queue& queue = context.queue();
+  const Tuning& tuning = context.tuning();
+  const int wide = plan.word_bytes / 8;
   const Defines shared = sort_defines(job)
                              .with("Word", type_of_size(plan.word_bytes))
                              .with("TAGGED", false)
@@ -26,9 +28,9 @@ Programs compile(Context& context, const SortJob& job, const PartitionPlan& plan
                              .with("TILE", plan.tile);
   const Defines on_chip = shared.with("SLOTS", plan.slots);
   return {
-      queue.program("partition/plan.cl", on_chip, plan.plan_threads),
-      queue.program("partition/split.cl", shared.with("MAX_FAN", plan.max_fan), plan.split_threads),
-      queue.program("partition/finish.cl", on_chip.with("BINS", plan.bins), plan.finish_threads),
+      queue.program("partition/plan.cl", on_chip, plan.plan_threads, tuning.plan_registers),
+      queue.program("partition/split.cl", shared.with("MAX_FAN", plan.max_fan), plan.split_threads, tuning.split_registers[wide]),
+      queue.program("partition/finish.cl", on_chip.with("BINS", plan.bins), plan.finish_threads, tuning.finish_registers[wide]),
       queue.program("partition/recover.cl", shared.with("SLOTS", floor_pow2(plan.slots)),
                     plan.plan_threads),
       job.payload == Payload::kNone ? &queue.program("partition/fill.cl", shared, kFillThreads)

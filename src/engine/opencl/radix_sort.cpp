@@ -48,7 +48,7 @@ void radix_sort(Context& context, const SortJob& job) {
   Program& program = queue.program(
       "radix_sort.cl",
       sort_defines(job).with("Position", type_of_size(position_bytes)).with("TILE", shape.tile),
-      shape.threads);
+      shape.threads, tuning.radix_registers);
 
   const int64_t groups = tuning.radix_groups * context.device().compute_units;
   const int64_t chunk_length = std::min(

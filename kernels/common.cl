@@ -3,6 +3,7 @@
 //   REGISTERS     the limit for each thread on NVIDIA, or 0
 //   ALLOW_PTX     whether NVIDIA's inline assembly may replace a portable routine
 //   ALLOW_UNROLL  0 on CPUs, where unrolling only lengthens the compilation
+#pragma once
 
 // NVIDIA's assembler ignores a register limit for a kernel with a required size.
 #if REGISTERS
@@ -22,9 +23,28 @@
 
 // A parameter for the host's Span. The kernel begins with OPEN(name).
 #define SPAN(type, name) global type *name, long name##_offset
-#define OPEN(name) name += name##_offset
+#define OPEN(name) ADVANCE(name, name##_offset)
 
+// Moves a global pointer. NVIDIA's compiler would otherwise add the distance again, in 64 bits, at
+// every access.
+#if ALLOW_PTX
+#define ADVANCE(pointer, distance) __asm__("" : "=l"(pointer) : "0"((pointer) + (distance)))
+#else
+#define ADVANCE(pointer, distance) (pointer) += (distance)
+#endif
+
+#if ALLOW_PTX && (VARIANT & 2)
+// NVIDIA's compiler hoists all that it derives from the index out of loops, then spills it. An
+// index that it cannot see through stops that.
+INLINE uint thread_index(void) {
+  uint index;
+  __asm__ volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
+  return index;
+}
+#define THREAD thread_index()
+#else
 #define THREAD ((uint)get_local_id(0))
+#endif
 #define GROUP ((uint)get_group_id(0))
 
 // The group shares out [0, count).
@@ -36,3 +56,10 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define CEIL_DIV(a, b) (((a) + (b)-1) / (b))
+
+// For files that define Word. In local memory, a gap after every 128 bytes keeps words that are a
+// power of two apart in different banks.
+#define WORD_MAX ((Word)-1)
+#define PADDED(i) ((i) + (i) / (128 / (uint)sizeof(Word)))
+
+INLINE uint ceil_log2(uint x) { return x <= 1 ? 0 : 32 - clz(x - 1); }

@@ -1,5 +1,7 @@
 // Sums across a work-group. A team is up to 32 adjacent threads: a warp on NVIDIA, and elsewhere
 // just a way to divide work, with no lockstep assumed.
+#pragma once
+
 #include "common.cl"
 
 #define TEAM_SIZE MIN(THREADS, 32)

@@ -1,6 +1,8 @@
 // The twin of src/core/key_order.h, which explains codes.
 //   Key         the unsigned type that holds a key's bits
 //   FLOAT_KEYS  whether those bits are a float's
+#pragma once
+
 #include "common.cl"
 
 typedef struct {

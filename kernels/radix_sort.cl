@@ -1,6 +1,8 @@
-// A stable radix sort of lines of any length, 8 bits a pass from the least significant. A line is
-// cut into chunks, one to a group. A pass counts each chunk's digits, scans the counts and
-// scatters, so no group waits for another. Passes over a digit that all keys share do nothing.
+// A stable radix sort of lines of any length, 8 bits a pass from the least significant. A pass
+// counts the digits in chunks of tiles, scans the chunks' counts and scatters each tile, so no group
+// waits for another. Adjacent tiles are scattered at the same time and so complete each other's
+// cache lines; a group that kept to one chunk would be four times as slow. Passes over a digit that
+// all keys share do nothing.
 //   Position  uint, or ulong for lines too long for it
 //   TILE      how many keys a group ranks at once
 #include "group.cl"
@@ -13,9 +15,9 @@
 
 typedef struct {
   KeyOrder order;
-  long length;        // of a line
-  long chunk_length;  // a multiple of TILE
-  uint chunks;        // in a line
+  long length;         // of a line
+  uint tiles, chunks;  // in a line
+  uint chunk_tiles;    // in a chunk
   uint pass;
   uint in_place;  // then the number of passes must be even
 } Pass;
@@ -23,6 +25,11 @@ typedef struct {
 // `counts` has a row of DIGITS for each chunk of a line, then one for the line's totals.
 INLINE global Position* counts_row(global Position* counts, Pass pass, uint line, uint chunk) {
   return counts + ((ulong)line * (pass.chunks + 1) + chunk) * DIGITS;
+}
+
+// `tile_counts` has a row for each tile: the counts of the earlier tiles in its chunk.
+INLINE global uint* tile_row(global uint* tile_counts, Pass pass, uint line, uint tile) {
+  return tile_counts + ((ulong)line * pass.tiles + tile) * DIGITS;
 }
 
 INLINE uint digit_of(Pass pass, Key key) {
@@ -43,7 +50,7 @@ INLINE bool writes_output(Pass pass, uint active) { return popcount(active >> pa
 #define TARGET(spare, out) (writes_output(pass, active) ? (out) : (spare))
 
 // Pass 0 always counts, as it also finds which digits vary.
-KERNEL radix_count(global Position* counts, global uint* varying, SPAN(const Key, keys),
+KERNEL radix_count(global Position* counts, global uint* tile_counts, global uint* varying, SPAN(const Key, keys),
                    const global Key* spare_keys, SPAN(const Key, keys_out), Pass pass) {
   local uint histogram[DIGITS], varying_here;
   OPEN(keys);
@@ -51,23 +58,24 @@ KERNEL radix_count(global Position* counts, global uint* varying, SPAN(const Key
   const uint active = pass.pass == 0 ? 1 : active_passes(pass, *varying);
   if (!(active >> pass.pass & 1)) return;
   const uint line = GROUP / pass.chunks, chunk = GROUP % pass.chunks;
-  const long first = chunk * pass.chunk_length;
-  const uint size = min(pass.length - first, pass.chunk_length);
-  const global Key* source = SOURCE(keys, spare_keys, keys_out) + line * pass.length + first;
+  const uint last_tile = min((chunk + 1) * pass.chunk_tiles, pass.tiles);
+  const global Key* source = SOURCE(keys, spare_keys, keys_out) + line * pass.length;
 
   FOR_GROUP (d, DIGITS) histogram[d] = 0;
   if (THREAD == 0) varying_here = 0;
-  LOCAL_BARRIER();
 
   const Key reference = pass.pass == 0 ? encode(pass.order, keys[0]) : 0;
   Key differences = 0;
-  for (uint tile = THREAD; tile < size; tile += TILE) {
+  for (uint tile = chunk * pass.chunk_tiles; tile < last_tile; ++tile) {
+    const long first = (long)tile * TILE + THREAD;
+    const int left = min(pass.length - first, (long)TILE);
     Key key[ITEMS];
-    UNROLL for (uint j = 0; j < ITEMS; ++j) {
-      if (tile + j * THREADS < size) key[j] = source[tile + j * THREADS];
-    }
-    UNROLL for (uint j = 0; j < ITEMS; ++j) {
-      if (tile + j * THREADS >= size) continue;
+    UNROLL for (int j = 0; j < ITEMS; ++j) key[j] = j * THREADS < left ? (source + first)[j * THREADS] : 0;
+    LOCAL_BARRIER();
+    FOR_GROUP (d, DIGITS) tile_row(tile_counts, pass, line, tile)[d] = histogram[d];
+    LOCAL_BARRIER();
+    UNROLL for (int j = 0; j < ITEMS; ++j) {
+      if (j * THREADS >= left) continue;
       atomic_inc(&histogram[digit_of(pass, key[j])]);
       differences |= encode(pass.order, key[j]) ^ reference;
     }
@@ -117,11 +125,9 @@ typedef struct {
     Key keys[TILE];
     Value values[TILE];
     uint peers[TEAMS][DIGITS];  // for each digit, the lanes that hold it
-    Position totals[DIGITS];
   };
   ushort counts[TEAMS][DIGITS];
-  Position cursors[DIGITS];  // where the chunk's next key of each digit goes
-  Position shifts[DIGITS];   // from a place in the tile to one in the line
+  Position shifts[DIGITS];  // from a place in the tile to one in the line
   Scan scan;
 } Scatter;
 
@@ -158,7 +164,24 @@ INLINE uint rank_in_team(local Scatter* s, uint digit) {
 #define FOR_EACH_OWN_DIGIT(d) \
   UNROLL for (uint k = 0, d = THREAD * OWN_DIGITS; k < OWN_DIGITS; ++k, ++d) if (d < DIGITS)
 
-// Turns the teams' counts into places in the tile, and moves the cursors on.
+// Sets each digit's shift to where the tile's first key with that digit goes.
+INLINE void find_targets(local Scatter* s, const global Position* totals,
+                         const global Position* chunk_counts, const global uint* tile_counts) {
+  Position sum = 0;
+  FOR_EACH_OWN_DIGIT (d) sum += totals[d];
+  uint total;
+  Position lesser = group_exclusive_sum(&s->scan, sizeof sum == 4 ? sum : sum % (1 << 20), &total);
+  if (sizeof sum > 4) {
+    LOCAL_BARRIER();
+    lesser += (Position)group_exclusive_sum(&s->scan, sum >> 20, &total) << 20;
+  }
+  FOR_EACH_OWN_DIGIT (d) {
+    s->shifts[d] = lesser + chunk_counts[d] + tile_counts[d];
+    lesser += totals[d];
+  }
+}
+
+// Turns the teams' counts into places in the tile.
 INLINE void place_digits(local Scatter* s) {
   uint sum = 0, total;
   FOR_EACH_OWN_DIGIT (d) {
@@ -166,17 +189,16 @@ INLINE void place_digits(local Scatter* s) {
   }
   uint place = group_exclusive_sum(&s->scan, sum, &total);
   FOR_EACH_OWN_DIGIT (d) {
-    s->shifts[d] = s->cursors[d] - place;
+    s->shifts[d] -= place;
     UNROLL for (uint team = 0; team < TEAMS; ++team) {
       const uint count = s->counts[team][d];
       s->counts[team][d] = place;
       place += count;
     }
-    s->cursors[d] = s->shifts[d] + place;
   }
 }
 
-KERNEL radix_scatter(global Position* counts, const global uint* varying, SPAN(Key, keys),
+KERNEL radix_scatter(global Position* counts, global uint* tile_counts, const global uint* varying, SPAN(Key, keys),
                      global Key* spare_keys, SPAN(Key, keys_out), SPAN(Value, values),
                      global Value* spare_values, SPAN(Value, values_out), Pass pass) {
   local Scatter s;
@@ -186,75 +208,67 @@ KERNEL radix_scatter(global Position* counts, const global uint* varying, SPAN(K
   OPEN(values_out);
   const uint active = active_passes(pass, *varying);
   if (!(active >> pass.pass & 1)) return;
-  const uint line = GROUP / pass.chunks, chunk = GROUP % pass.chunks;
-  const long line_start = line * pass.length, first = chunk * pass.chunk_length;
-  const uint size = min(pass.length - first, pass.chunk_length);
-  const global Key* from_keys = SOURCE(keys, spare_keys, keys_out) + line_start + first;
-  const global Value* from_values = SOURCE(values, spare_values, values_out) + line_start + first;
-  global Key* to_keys = TARGET(spare_keys, keys_out) + line_start;
-  global Value* to_values = TARGET(spare_values, values_out) + line_start;
+  const uint line = GROUP / pass.tiles, tile = GROUP % pass.tiles;
+  const uint size = min(pass.length - (long)tile * TILE, (long)TILE);
 
-  FOR_GROUP (d, DIGITS) s.totals[d] = counts_row(counts, pass, line, pass.chunks)[d];
+  // A team holds adjacent keys. Only a line's last tile is short, and its padding ranks last.
+  const uint mine = TEAM * (TEAM_SIZE * ITEMS) + LANE;
+  const long first = (long)tile * TILE + mine;
+#define IS_HELD(j) ((int)((j)*TEAM_SIZE) < (int)(size - mine))
+  const global Key* from_keys = SOURCE(keys, spare_keys, keys_out);
+  const global Value* from_values = SOURCE(values, spare_values, values_out);
+  global Key* to_keys = TARGET(spare_keys, keys_out);
+  global Value* to_values = TARGET(spare_values, values_out);
+  ADVANCE(from_keys, line * pass.length + first);
+  ADVANCE(from_values, line * pass.length + first);
+  ADVANCE(to_keys, line * pass.length);
+  ADVANCE(to_values, line * pass.length);
+
+  Key key[ITEMS];
+  UNROLL for (uint j = 0; j < ITEMS; ++j) key[j] = IS_HELD(j) ? from_keys[j * TEAM_SIZE] : 0;
+  UNROLL for (uint k = 0; k < DIGITS / TEAM_SIZE; ++k) {
+    s.counts[TEAM][k * TEAM_SIZE + LANE] = 0;
+    if (!USE_PTX) s.peers[TEAM][k * TEAM_SIZE + LANE] = 0;
+  }
+  find_targets(&s, counts_row(counts, pass, line, pass.chunks),
+               counts_row(counts, pass, line, tile / pass.chunk_tiles),
+               tile_row(tile_counts, pass, line, tile));
+
+#define DIGIT(j) (IS_HELD(j) ? digit_of(pass, key[j]) : DIGITS - 1)
+  uint place[ITEMS];
+  UNROLL for (uint j = 0; j < ITEMS; ++j) place[j] = rank_in_team(&s, DIGIT(j));
   LOCAL_BARRIER();
-  FOR_GROUP (d, DIGITS) {
-    Position cursor = counts_row(counts, pass, line, chunk)[d];
-    for (uint lesser = 0; lesser < d; ++lesser) cursor += s.totals[lesser];
-    s.cursors[d] = cursor;
-  }
-
-  for (uint tile = 0; tile < size; tile += TILE) {
-    // A team holds adjacent keys. Only a line's last tile is short, and its padding ranks last.
-    const uint mine = tile + TEAM * (TEAM_SIZE * ITEMS) + LANE;
-    const uint held = min(size - tile, (uint)TILE);
-    Key key[ITEMS];
-    UNROLL for (uint j = 0; j < ITEMS; ++j) {
-      key[j] = mine + j * TEAM_SIZE < size ? from_keys[mine + j * TEAM_SIZE] : 0;
-    }
-    LOCAL_BARRIER();
-    UNROLL for (uint k = 0; k < DIGITS / TEAM_SIZE; ++k) {
-      s.counts[TEAM][k * TEAM_SIZE + LANE] = 0;
-      if (!USE_PTX) s.peers[TEAM][k * TEAM_SIZE + LANE] = 0;
-    }
-    TEAM_BARRIER();
-
-#define DIGIT(j) (mine + (j)*TEAM_SIZE < size ? digit_of(pass, key[j]) : DIGITS - 1)
-    uint place[ITEMS];
-    UNROLL for (uint j = 0; j < ITEMS; ++j) place[j] = rank_in_team(&s, DIGIT(j));
-    LOCAL_BARRIER();
-    place_digits(&s);
-    LOCAL_BARRIER();
-    UNROLL for (uint j = 0; j < ITEMS; ++j) {
-      place[j] += s.counts[TEAM][DIGIT(j)];
-      s.keys[place[j]] = key[j];
-    }
+  place_digits(&s);
+  LOCAL_BARRIER();
+  UNROLL for (uint j = 0; j < ITEMS; ++j) place[j] += s.counts[TEAM][DIGIT(j)];
+  UNROLL for (uint j = 0; j < ITEMS; ++j) s.keys[place[j]] = key[j];
 
 #if PAYLOAD != PAYLOAD_NONE
-    Value value[ITEMS];
+  Value value[ITEMS];
+  UNROLL for (uint j = 0; j < ITEMS; ++j) value[j] = first + j * TEAM_SIZE;
+  if (PAYLOAD == PAYLOAD_VALUES || !is_first(pass, active)) {
     UNROLL for (uint j = 0; j < ITEMS; ++j) {
-      const uint i = mine + j * TEAM_SIZE;
-      if (i >= size) continue;
-      const bool fresh = PAYLOAD == PAYLOAD_POSITIONS && is_first(pass, active);
-      value[j] = fresh ? (Value)(first + i) : from_values[i];
+      if (IS_HELD(j)) value[j] = from_values[j * TEAM_SIZE];
     }
+  }
 #endif
-    LOCAL_BARRIER();
+  LOCAL_BARRIER();
 
-    Position target[ITEMS];
-    UNROLL for (uint j = 0; j < ITEMS; ++j) {
-      const uint i = j * THREADS + THREAD;
-      if (i >= held) continue;
-      const Key staged = s.keys[i];
-      target[j] = s.shifts[digit_of(pass, staged)] + i;
-      to_keys[target[j]] = staged;
-    }
+#define IS_STAGED(j) ((int)((j)*THREADS) < (int)(size - THREAD))
+  Position target[ITEMS];
+  UNROLL for (uint j = 0; j < ITEMS; ++j) {
+    const Key staged = (s.keys + THREAD)[j * THREADS];
+    target[j] = s.shifts[digit_of(pass, staged)] + j * THREADS + THREAD;
+    if (IS_STAGED(j)) to_keys[target[j]] = staged;
+  }
 
 #if PAYLOAD != PAYLOAD_NONE
-    LOCAL_BARRIER();
-    UNROLL for (uint j = 0; j < ITEMS; ++j) s.values[place[j]] = value[j];
-    LOCAL_BARRIER();
-    UNROLL for (uint j = 0; j < ITEMS; ++j) {
-      if (j * THREADS + THREAD < held) to_values[target[j]] = s.values[j * THREADS + THREAD];
-    }
-#endif
+  LOCAL_BARRIER();
+  UNROLL for (uint j = 0; j < ITEMS; ++j) s.values[place[j]] = value[j];
+  LOCAL_BARRIER();
+  UNROLL for (uint j = 0; j < ITEMS; ++j) {
+    const Value staged = (s.values + THREAD)[j * THREADS];
+    if (IS_STAGED(j)) to_values[target[j]] = staged;
   }
+#endif
 }

@@ -1,8 +1,10 @@
 // Sorts lines that fit on chip, in one launch. Each line is padded to a power of two, and a group
 // takes as many as fill its slots. The outputs may be the inputs.
+//   BITONIC_LEVELS  log2 of the length that the bitonic network sorts; merging does the rest
 //   RANKED  whether a key's position breaks ties: in the word's low half, or else as its tag
 #include "bitonic.cl"
 #include "key_order.cl"
+#include "merge.cl"
 #include "payload.cl"
 
 #define CODE_SHIFT (RANKED && !TAGGED ? 4 * (uint)sizeof(Word) : 0)
@@ -33,10 +35,10 @@ KERNEL sort_short_lines(SPAN(Key, keys_out), SPAN(Value, values_out), SPAN(const
   const uint levels = ceil_log2(length);
   const long first_line = (long)GROUP * (SLOTS >> levels);
   const uint own_lines = min(lines - first_line, (long)(SLOTS >> levels));
-  keys += keys_offset + first_line * length;
-  keys_out += keys_out_offset + first_line * length;
-  values += values_offset + first_line * length;
-  values_out += values_out_offset + first_line * length;
+  ADVANCE(keys, keys_offset + first_line * length);
+  ADVANCE(keys_out, keys_out_offset + first_line * length);
+  ADVANCE(values, values_offset + first_line * length);
+  ADVANCE(values_out, values_out_offset + first_line * length);
 
 #define SLOT(j) ((j)*THREADS + THREAD)
 #define LINE(j) ((SLOT(j) >> levels) * length)
@@ -49,9 +51,10 @@ KERNEL sort_short_lines(SPAN(Key, keys_out), SPAN(Value, values_out), SPAN(const
     const Item item = make_item(encode(order, key[j]), POSITION(j));
     store_item(&slots, PADDED(SLOT(j)), IS_HELD(j) ? item : greatest_item());
   }
-  LOCAL_BARRIER();
 
-  bitonic_sort(&slots, ((own_lines - 1) << levels) + length, levels);
+  const uint size = ((own_lines - 1) << levels) + length;
+  bitonic_sort(&slots, size, levels);
+  merge_levels(&slots, size, BITONIC_LEVELS, levels);
 
   Value value[ITEMS];
   UNROLL for (uint j = 0; j < ITEMS; ++j) {

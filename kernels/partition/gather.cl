@@ -1,6 +1,8 @@
 // Finds where each word of a gathered stretch comes from, at two local reads a word. The stretch is
 // in rows of 32. `heads` has a bit for each place where a run or a row begins, and `shifts` holds,
 // at each such place, the distance from a place to its source.
+#pragma once
+
 #include "common.cl"
 
 #define GATHER_ROWS(places) ((places) / 32)
@@ -18,13 +20,24 @@ INLINE void mark_run(local uint* heads, local uint* shifts, uint places, int pla
   const uint shift = source - place, first = begin;
   atomic_or(&heads[first / 32], 1u << first % 32);
   shifts[first + first / 32] = shift;
-  NO_UNROLL for (uint row = first / 32 + 1; row * 32 < end; ++row) shifts[row * 33] = shift;
+  const int last_row = (end - 1) / 32;
+  NO_UNROLL for (int row = first / 32; row < last_row; row += 6) {
+    UNROLL for (int k = 1; k <= 6; ++k) {
+      if (k <= last_row - row) (shifts + row * 33)[k * 33] = shift;
+    }
+  }
 }
 
 // The source of place base + step, or rubbish past the last run. Where `step` is a constant number
 // of rows, nearly all of the arithmetic is shared between steps.
 INLINE uint source_of(const local uint* heads, const local uint* shifts, uint base, uint step) {
   const uint place = base + step % 32, row = place / 32, column = place % 32;
-  const int back = clz((heads + row)[step / 32] << (31 - column));
-  return (shifts + place + row)[(int)(step / 32 * 33) - back] + base + step;
+  const uint earlier = (heads + row)[step / 32] & (0xFFFFFFFFu >> (31 - column));
+  uint head;
+#if ALLOW_PTX
+  __asm__("bfind.u32 %0, %1;" : "=r"(head) : "r"(earlier));
+#else
+  head = 31 - clz(earlier);
+#endif
+  return (shifts + row * 33 + head)[step / 32 * 33] + base + step;
 }

@@ -6,6 +6,8 @@
 //   Word     what is sorted: a key's code or, with PAYLOAD_POSITIONS, the code above its position
 //   TILE     the words in a tile
 //   MAX_FAN  the most buckets in a segment, a power of two
+#pragma once
+
 #include "common.cl"
 #include "key_order.cl"
 #include "payload.cl"
@@ -53,6 +55,13 @@ typedef struct {
   uint source_start, source_runs, source_column;
 } Segment;
 
+// A tile of a later level, and the runs that it is gathered from.
+typedef struct {
+  uint segment, index, size;
+  uint first_run, runs;  // in the tables of runs
+  uint source;           // of the first run's tile
+} Tile;
+
 // Where a level's tables are in the workspace, in uints.
 typedef struct {
   uint segments;    // a Segment each
@@ -60,7 +69,7 @@ typedef struct {
   uint equals;      // for each bucket, how many copies of that word were dropped
   uint runs;        // for each bucket, a column with a row for each tile
   uint run_starts;  // like the level above's `runs`: where in the segment each run begins
-  uint first_runs;  // for each tile, the run that it begins in
+  uint tiles;       // a Tile for each, in the order to split them
   uint fan, rows;   // the dimensions of those tables
   uint bucket_size;  // the mean to aim for
   uint groups;       // how many work-groups share a segment
@@ -80,13 +89,14 @@ typedef struct {
   uint length;  // of a line
   uint seed, oversampling;
   uint fill_size;  // the most words in one Fill
-  // In the workspace, which begins with the counts of the first two:
+  // In the workspace, which begins with the counts below:
   uint fills, overflows;
   uint aside_starts;  // for each line, where its zeros and its NaNs go, or NOWHERE
 } Job;
 
 #define FILL_COUNT(work) (work)[0]
 #define OVERFLOW_COUNT(work) (work)[1]
+#define TILE_COUNT(work) (work)[2]
 
 INLINE global Segment* segment_at(global uint* work, Level level, uint segment) {
   return (global Segment*)(work + level.segments) + segment;
@@ -124,7 +134,8 @@ INLINE Word make_word(Job job, Key key, uint position) {
 
 // Notes that `count` copies of a splitter belong at `start`. The whole group calls it.
 INLINE void request_fill(global uint* work, Job job, Word word, uint start, uint count) {
-  if (SETS_ASIDE && THREAD == 0 && count != 0 && is_ambiguous(job.order, word)) {
+  if (count == 0) return;
+  if (SETS_ASIDE && THREAD == 0 && is_ambiguous(job.order, word)) {
     work[job.aside_starts + start / job.length * 2 + (word != ZERO_CODE)] = start;
   }
   FOR_GROUP (piece, CEIL_DIV(count, job.fill_size)) {

@@ -1,13 +1,18 @@
 // Chooses how to split each segment, from a sample that one group draws and sorts.
-#include "bitonic.cl"
 #include "group.cl"
+#include "merge.cl"
 #include "partition/levels.cl"
 
 // Samples are taken this many at a time, so that their reads overlap.
 #define BATCH 8
 
 typedef struct {
-  Slots sample;
+  union {
+    Slots sample;
+    uint run_sizes[PADDED(SLOTS)];
+  };
+  Word least[TEAM_SIZE], greatest[TEAM_SIZE];
+  uint counts[MAX_FAN];
   Scan scan;
   uint before, is_uneven, has_ties;
 } Plan;
@@ -27,51 +32,70 @@ INLINE uint sample_position(Job job, uint k, uint count, uint size) {
 
 #define SAMPLE(i) s->sample.words[PADDED(i)]
 
-// Sorts the sample and completes the segment. A ramp is much the cheapest way to find a bucket, so
-// it is used wherever the sample shows no bucket that would be far above the mean.
+// Spreads a ramp over the sample's range. If that leaves no bucket far above the mean, the sample
+// need not be sorted, and words find their buckets with no search.
+INLINE void try_ramp(local Plan* s, Job job, Segment* segment) {
+  const uint count = sample_size(job, segment->fan);
+  FOR_GROUP (b, segment->fan) s->counts[b] = 0;
+  if (THREAD == 0) s->is_uneven = s->has_ties = 0;
+  LOCAL_BARRIER();
+  Word least = WORD_MAX, greatest = 0;
+  if (THREAD < TEAM_SIZE) {
+    for (uint i = THREAD; i < count; i += TEAM_SIZE) {
+      least = min(least, SAMPLE(i));
+      greatest = max(greatest, SAMPLE(i));
+    }
+    s->least[THREAD] = least;
+    s->greatest[THREAD] = greatest;
+  }
+  LOCAL_BARRIER();
+  for (uint lane = 0; lane < TEAM_SIZE; ++lane) {
+    least = min(least, s->least[lane]);
+    greatest = max(greatest, s->greatest[lane]);
+  }
+
+  // Margins of about four of the sample's gaps leave few words outside the bounds.
+  const Word margin = (greatest - least) >> ceil_log2(count / 4 + 1);
+  segment->high = add_sat(greatest, margin);
+  segment->ramp = make_ramp(sub_sat(least, margin), segment->high, segment->fan);
+  const uint crowd = oversampling_for(job, segment->fan) * 15 / 8;
+  FOR_GROUP (i, count) {
+    if (atomic_inc(&s->counts[ramp_cell(segment->ramp, SAMPLE(i))]) == crowd) s->is_uneven = 1;
+  }
+  LOCAL_BARRIER();
+}
+
+// The greatest word of a bucket on the segment's ramp.
+INLINE Word ramp_splitter(Segment segment, uint bucket) {
+  const Word low = segment.ramp.low, high = segment.high;
+  const Word steps = CEIL_DIV((bucket + 1) << RAMP_POINT, segment.ramp.scale);
+  return steps > (high - low) >> segment.ramp.shift ? high : low + (steps << segment.ramp.shift) - 1;
+}
+
+// Completes the segment from its sample, and publishes it.
 INLINE void choose_buckets(local Plan* s, global uint* work, Job job, Level level, Segment segment,
                            bool needs_equality) {
   const uint fan = segment.fan, step = oversampling_for(job, fan), count = sample_size(job, fan);
   pad_slots(&s->sample, count);
-  if (THREAD == 0) s->is_uneven = s->has_ties = 0;
-  LOCAL_BARRIER();
-  bitonic_sort(&s->sample, count, ceil_log2(count));
-
-  // Margins of four gaps of the sample leave few words outside the bounds.
-  const uint margin = min(4u, count - 1);
-  const Word least = SAMPLE(0), greatest = SAMPLE(count - 1);
-  const Word low = sub_sat(least, (Word)(SAMPLE(margin) - least));
-  const Word high = add_sat(greatest, (Word)(greatest - SAMPLE(count - 1 - margin)));
-  const Ramp ramp = make_ramp(low, high, fan);
-
-  const uint crowd = step * 7 / 4;
-  FOR_GROUP (i, sub_sat(count, crowd)) {
-    if (ramp_cell(ramp, SAMPLE(i)) == ramp_cell(ramp, SAMPLE(i + crowd))) s->is_uneven = 1;
-  }
-  FOR_GROUP (b, fan - 1) {
-    const uint i = (b + 1) * step - 1;
-    if (SAMPLE(i) == SAMPLE(i - 1) || SAMPLE(i) == SAMPLE(i + 1)) s->has_ties = 1;
-  }
-  LOCAL_BARRIER();
-
-  segment.ramp = ramp;
-  segment.high = high;
-  segment.method = s->has_ties && !DISTINCT_WORDS ? BY_SEARCH_AND_EQUALITY : BY_SEARCH;
-  if (!s->is_uneven) segment.method = BY_RAMP;
-  if (needs_equality) segment.method = BY_SEARCH_AND_EQUALITY;
-  if (THREAD == 0) *segment_at(work, level, GROUP) = segment;
-
+  try_ramp(s, job, &segment);
+  const bool searches = s->is_uneven || needs_equality;
+  merge_sort(&s->sample, searches ? count : 0);
   FOR_GROUP (b, fan) {
     Word splitter = WORD_MAX;
-    if (b + 1 < fan && segment.method == BY_RAMP) {
-      const Word steps = CEIL_DIV((b + 1) << RAMP_POINT, ramp.scale);
-      splitter = steps > (high - low) >> ramp.shift ? high : low + (steps << ramp.shift) - 1;
+    if (b + 1 < fan && searches) {
+      const uint i = (b + 1) * step - 1;
+      splitter = SAMPLE(i);
+      if (splitter == SAMPLE(i - 1) || splitter == SAMPLE(i + 1)) atomic_or(&s->has_ties, 1);
     } else if (b + 1 < fan) {
-      splitter = SAMPLE((b + 1) * step - 1);
+      splitter = ramp_splitter(segment, b);
     }
     splitters_of(work, level, GROUP)[b] = splitter;
     equals_of(work, level, GROUP)[b] = 0;
   }
+  LOCAL_BARRIER();
+  const bool drops = needs_equality || (s->has_ties && !DISTINCT_WORDS);
+  segment.method = drops ? BY_SEARCH_AND_EQUALITY : searches ? BY_SEARCH : BY_RAMP;
+  if (THREAD == 0) *segment_at(work, level, GROUP) = segment;
 }
 
 // The first level, whose segments are the lines.
@@ -107,13 +131,14 @@ KERNEL plan_lines(global uint* work, Job job, Level level, SPAN(const Key, keys)
   choose_buckets(s, work, job, level, segment, SETS_ASIDE);
 }
 
-// For each of BATCH positions in a segment, the run that holds it.
-INLINE void find_runs(uint* run, const uint* position, const global uint* run_starts, uint runs) {
-  UNROLL for (uint j = 0; j < BATCH; ++j) run[j] = 0;
+// For each of `count` positions in a segment, the run that holds it.
+INLINE void find_runs(uint* run, const uint* position, uint count, const global uint* run_starts,
+                      uint runs) {
+  UNROLL for (uint j = 0; j < count; ++j) run[j] = 0;
   for (uint step = 1u << (31 - clz(runs)); step != 0; step /= 2) {
-    UNROLL for (uint j = 0; j < BATCH; ++j) {
+    UNROLL for (uint j = 0; j < count; ++j) {
       const uint probe = min(run[j] + step, runs - 1);
-      if (run_starts[probe] <= position[j]) run[j] = probe;
+      run[j] = run_starts[probe] <= position[j] ? probe : run[j];
     }
   }
 }
@@ -123,19 +148,29 @@ INLINE void find_runs(uint* run, const uint* position, const global uint* run_st
 INLINE uint scan_runs(local Plan* s, global uint* run_starts, const global uint* runs, uint count,
                       uint* before) {
   uint size = 0;
-  for (uint first = 0; first < count; first += BATCH * THREADS) {
-    const uint mine = first + THREAD * BATCH;
-    uint run[BATCH], sum = 0, total;
-    UNROLL for (uint j = 0; j < BATCH; ++j) run[j] = mine + j < count ? runs[mine + j] : 0;
-    UNROLL for (uint j = 0; j < BATCH; ++j) {
-      sum += run_size(run[j]);
-      *before += run_begin(run[j]);
+  for (uint first = 0; first < count; first += SLOTS) {
+    const uint here = min(count - first, (uint)SLOTS), share = CEIL_DIV(here, THREADS);
+    for (uint i = THREAD; i < here; i += BATCH * THREADS) {
+      uint run[BATCH];
+      UNROLL for (uint j = 0; j < BATCH; ++j) run[j] = runs[first + min(i + j * THREADS, here - 1)];
+      UNROLL for (uint j = 0; j < BATCH; ++j) {
+        if (i + j * THREADS >= here) continue;
+        s->run_sizes[PADDED(i + j * THREADS)] = run_size(run[j]);
+        *before += run_begin(run[j]);
+      }
     }
+    LOCAL_BARRIER();
+    const uint begin = THREAD * share, end = min(begin + share, here);
+    uint sum = 0, total;
+    for (uint i = begin; i < end; ++i) sum += s->run_sizes[PADDED(i)];
     uint start = size + group_exclusive_sum(&s->scan, sum, &total);
-    UNROLL for (uint j = 0; j < BATCH; ++j) {
-      if (mine + j < count) run_starts[mine + j] = start;
-      start += run_size(run[j]);
+    for (uint i = begin; i < end; ++i) {
+      const uint length = s->run_sizes[PADDED(i)];
+      s->run_sizes[PADDED(i)] = start;
+      start += length;
     }
+    LOCAL_BARRIER();
+    for (uint i = THREAD; i < here; i += THREADS) run_starts[first + i] = s->run_sizes[PADDED(i)];
     size += total;
     GLOBAL_BARRIER();
   }
@@ -150,6 +185,7 @@ KERNEL plan_buckets(global uint* work, Job job, Level level, Level above, SPAN(c
   const uint parent_index = GROUP / above.fan, bucket = GROUP % above.fan;
   const Segment parent = *segment_at(work, above, parent_index);
   Segment segment = {0};
+  if (GROUP == 0 && THREAD == 0) TILE_COUNT(work) = 0;
   if (bucket >= parent.fan) {
     if (THREAD == 0) *segment_at(work, level, GROUP) = segment;
     return;
@@ -175,23 +211,13 @@ KERNEL plan_buckets(global uint* work, Job job, Level level, Level above, SPAN(c
   }
   segment.fan = min(CEIL_DIV(segment.size, level.bucket_size), level.fan);
 
-  uint position[BATCH], run[BATCH];
-  const uint tiles = CEIL_DIV(segment.size, TILE);
-  global uint* first_runs = work + level.first_runs + first_row(segment.start, GROUP);
-  for (uint first = THREAD * BATCH; first < tiles; first += BATCH * THREADS) {
-    UNROLL for (uint j = 0; j < BATCH; ++j) position[j] = (first + j) * TILE;
-    find_runs(run, position, run_starts, segment.source_runs);
-    UNROLL for (uint j = 0; j < BATCH; ++j) {
-      if (first + j < tiles) first_runs[first + j] = run[j];
-    }
-  }
-
   const uint count = sample_size(job, segment.fan);
   for (uint first = THREAD; first < count; first += BATCH * THREADS) {
+    uint position[BATCH], run[BATCH];
     UNROLL for (uint j = 0; j < BATCH; ++j) {
       position[j] = sample_position(job, min(first + j * THREADS, count - 1), count, segment.size);
     }
-    find_runs(run, position, run_starts, segment.source_runs);
+    find_runs(run, position, BATCH, run_starts, segment.source_runs);
     Word word[BATCH];
     UNROLL for (uint j = 0; j < BATCH; ++j) {
       word[j] = words[parent.start + run[j] * TILE + run_begin(runs[run[j]]) + position[j] -
@@ -202,4 +228,35 @@ KERNEL plan_buckets(global uint* work, Job job, Level level, Level above, SPAN(c
     }
   }
   choose_buckets(s, work, job, level, segment, false);
+}
+
+// Lists the tiles of a later level. A thread takes one of `level.groups` equal shares of a segment,
+// and its neighbours the same share of the next segments. So tiles that are split at the same time
+// have their runs side by side, and the cache lines that they have in common are read once.
+KERNEL list_tiles(global uint* work, Level level, Level above, uint segments) {
+  local Scan scan;
+  local uint base;
+  const uint id = get_global_id(0);
+  const uint share = id / above.fan % level.groups;
+  const uint index = id / above.fan / level.groups * above.fan + id % above.fan;
+  Segment segment = {0};
+  if (index < segments) segment = *segment_at(work, level, index);
+  const uint tiles = CEIL_DIV(segment.size, TILE);
+  const uint first = (ulong)tiles * share / level.groups;
+  const uint last = (ulong)tiles * (share + 1) / level.groups;
+
+  uint total;
+  const uint before = group_exclusive_sum(&scan, last - first, &total);
+  if (THREAD == 0) base = atomic_add(&TILE_COUNT(work), total);
+  LOCAL_BARRIER();
+
+  for (uint t = first; t < last; ++t) {
+    const uint size = min(segment.size - t * TILE, (uint)TILE);
+    const uint ends[2] = {t * TILE, t * TILE + size - 1};
+    uint run[2];
+    find_runs(run, ends, 2, work + level.run_starts + segment.source_column, segment.source_runs);
+    const Tile tile = {index, t, size, segment.source_column + run[0], run[1] - run[0] + 1,
+                       segment.source_start + run[0] * TILE};
+    ((global Tile*)(work + level.tiles))[base + before + t - first] = tile;
+  }
 }

@@ -2,8 +2,8 @@
 // random sample, so on any input these are few and little above the capacity. A group gathers one
 // into its place in `room`, sorts chunks of it on chip and merges them by the bitonic network.
 //   SLOTS  a power of two here
-#include "bitonic.cl"
 #include "group.cl"
+#include "merge.cl"
 #include "partition/result.cl"
 
 typedef struct {
@@ -39,7 +39,7 @@ INLINE void sort_chunks(local Recovery* s, global Word* bucket, uint size) {
     for (uint i = THREAD; i < count; i += THREADS) s->slots.words[PADDED(i)] = bucket[first + i];
     pad_slots(&s->slots, count);
     LOCAL_BARRIER();
-    bitonic_sort(&s->slots, count, ceil_log2(count));
+    merge_sort(&s->slots, count);
     for (uint i = THREAD; i < count; i += THREADS) bucket[first + i] = s->slots.words[PADDED(i)];
     GLOBAL_BARRIER();
   }

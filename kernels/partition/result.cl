@@ -1,4 +1,6 @@
 // Turns sorted words into the sort's outputs.
+#pragma once
+
 #include "partition/levels.cl"
 
 typedef struct {
@@ -9,12 +11,17 @@ typedef struct {
 
 #define RESULT_PARAMETERS SPAN(Key, keys_out), SPAN(Value, positions_out), SPAN(const Key, keys)
 
+INLINE Result advance_result(Result result, long distance) {
+  ADVANCE(result.keys_out, distance);
+  if (DISTINCT_WORDS) ADVANCE(result.positions_out, distance);
+  return result;
+}
+
 // The outputs from `start` on.
-#define RESULT_AT(start)                                                                  \
-  {                                                                                       \
-    keys_out + keys_out_offset + (start), positions_out + positions_out_offset + (start), \
-        keys + keys_offset + (start) / job.length * job.length                            \
-  }
+#define RESULT_AT(start)                                                                     \
+  advance_result((Result){keys_out + keys_out_offset, positions_out + positions_out_offset, \
+                          keys + keys_offset + (start) / job.length * job.length},          \
+                 start)
 
 INLINE void store_result(Result result, Job job, uint i, Word word) {
 #if DISTINCT_WORDS

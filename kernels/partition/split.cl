@@ -6,13 +6,21 @@
 
 #define ITEMS (TILE / THREADS)
 #define OWN_BUCKETS CEIL_DIV(MAX_FAN, THREADS)
-#define NO_BUCKET MAX_FAN
+
+// Buckets go by their padded index, in bytes of a counter. Past them are counters for the words
+// that are not kept: one for each lane, as atomics on one address take turns, and a branch around
+// each would cost more.
+#define BUCKETS PADDED(MAX_FAN)
+#define NO_BUCKET (4 * (BUCKETS + LANE))
+#define DROPPED (BUCKETS + TEAM_SIZE)
+#define COUNTER(bucket) ((local uint*)((local char*)s->counts + (bucket)))
+#define SPLITTER(bucket) (*(local Word*)((local char*)s->splitters + (bucket) * (sizeof(Word) / 4)))
 
 // A team holds adjacent words, so in sorted input most threads have only one bucket.
 #define FIRST_ITEM (TEAM * (TEAM_SIZE * ITEMS) + LANE)
 #define FOR_EACH_ITEM(j) UNROLL for (uint j = 0; j < ITEMS; ++j)
 // Accesses to local memory go in batches, so that their latencies overlap.
-#define BATCH MIN(ITEMS, 4)
+#define BATCH MIN(ITEMS, 8)
 #define FOR_EACH_BATCH(first) UNROLL for (uint first = 0; first < ITEMS; first += BATCH)
 #define FOR_EACH_IN_BATCH(k) UNROLL for (uint k = 0; k < BATCH; ++k)
 #define IS_HELD(j) ((int)((j)*TEAM_SIZE) < (int)(size - FIRST_ITEM))
@@ -22,80 +30,66 @@ typedef struct {
     Word words[TILE];
     uint shifts[GATHER_SHIFTS(TILE)];
   };
-  Word splitters[MAX_FAN + 1];
-  Word tree[MAX_FAN];  // the splitters again, breadth first from index 1
-  uint counts[MAX_FAN + 1], equals[MAX_FAN + 1];
+  Word splitters[BUCKETS + TEAM_SIZE];
+  uint counts[2 * (BUCKETS + TEAM_SIZE)];  // of kept words, then of dropped ones
   uint heads[GATHER_ROWS(TILE)];
   Scan scan;
   uint has_ambiguous;
 } Split;
 
-INLINE uint tree_depth(Segment segment) { return 32 - clz(segment.fan - 1); }
+INLINE void clear_counts(local Split* s) {
+  FOR_GROUP (b, BUCKETS + TEAM_SIZE) {
+    s->counts[b] = b < BUCKETS ? 0 : TILE;
+    s->counts[DROPPED + b] = 0;
+  }
+  if (THREAD == 0) s->has_ambiguous = 0;
+}
 
 INLINE void load_splitters(local Split* s, Segment segment, const global Word* splitters) {
   if (segment.method == BY_RAMP) return;
-  const uint depth = tree_depth(segment);
-  FOR_GROUP (b, 1 << depth) {
-    const Word splitter = b < segment.fan ? splitters[b] : (Word)-1;
-    // The height of a splitter's node is the number of trailing ones in its index.
-    const uint height = popcount(b & ~(b + 1));
-    s->splitters[b] = splitter;
-    s->tree[((1 << depth) + b) >> (height + 1)] = splitter;
+  FOR_GROUP (b, 1 << ceil_log2(segment.fan)) {
+    s->splitters[PADDED(b)] = b < segment.fan ? splitters[b] : WORD_MAX;
+  }
+  if (THREAD < TEAM_SIZE) SPLITTER(NO_BUCKET) = 0;
+}
+
+// Each position is a multiple of twice the step, so padding both and adding them is exact.
+INLINE void search_splitters(local Split* s, uint* bucket, const Word* word, uint fan) {
+  FOR_EACH_IN_BATCH (k) bucket[k] = 0;
+  UNROLL for (uint step = MAX_FAN / 2; step > 0; step /= 2) {
+    if (step >= fan) continue;
+    Word probe[BATCH];
+    FOR_EACH_IN_BATCH (k) probe[k] = (&SPLITTER(bucket[k]))[PADDED(step - 1)];
+    FOR_EACH_IN_BATCH (k) {
+      if (probe[k] < word[k]) bucket[k] += 4 * PADDED(step);
+    }
   }
 }
 
-INLINE void clear_counts(local Split* s) {
-  FOR_GROUP (b, MAX_FAN) s->counts[b] = s->equals[b] = 0;
-  if (THREAD == 0) {
-    s->counts[NO_BUCKET] = TILE;
-    s->splitters[NO_BUCKET] = s->equals[NO_BUCKET] = s->has_ambiguous = 0;
-  }
-}
-
-INLINE void find_buckets(local Split* s, uint* bucket, const Word* word, uint size,
-                         Segment segment) {
-  if (segment.method == BY_RAMP) {
-    FOR_EACH_ITEM (j) {
-      bucket[j] = ramp_cell(segment.ramp, clamp(word[j], (Word)segment.ramp.low, (Word)segment.high));
+// Finds and counts each word's bucket. Two share a register, so that more groups fit at once.
+INLINE void count_buckets(local Split* s, uint* pairs, const Word* word, uint size, Segment segment) {
+  FOR_EACH_BATCH (first) {
+    uint bucket[BATCH];
+    if (segment.method == BY_RAMP) {
+      const Word low = segment.ramp.low, high = segment.high;
+      FOR_EACH_IN_BATCH (k) bucket[k] = 4 * PADDED(ramp_cell(segment.ramp, clamp(word[first + k], low, high)));
+    } else {
+      search_splitters(s, bucket, word + first, segment.fan);
     }
-  } else {
-    const uint depth = tree_depth(segment);
-    FOR_EACH_ITEM (j) bucket[j] = 1;
-    NO_UNROLL for (uint d = 0; d < depth; ++d) {
-      FOR_EACH_ITEM (j) bucket[j] = 2 * bucket[j] + (s->tree[bucket[j]] < word[j]);
+    if (size < TILE) {
+      FOR_EACH_IN_BATCH (k) bucket[k] = IS_HELD(first + k) ? bucket[k] : NO_BUCKET;
     }
-    FOR_EACH_ITEM (j) bucket[j] -= 1 << depth;
-  }
-  if (size < TILE) {
-    FOR_EACH_ITEM (j) bucket[j] = IS_HELD(j) ? bucket[j] : NO_BUCKET;
-  }
-  if (!DISTINCT_WORDS && segment.method == BY_SEARCH_AND_EQUALITY) {
-    FOR_EACH_BATCH (first) {
+    if (!DISTINCT_WORDS && segment.method == BY_SEARCH_AND_EQUALITY) {
       bool is_equal[BATCH];
-      FOR_EACH_IN_BATCH (k) is_equal[k] = word[first + k] == s->splitters[bucket[first + k]];
+      FOR_EACH_IN_BATCH (k) is_equal[k] = word[first + k] == SPLITTER(bucket[k]);
       FOR_EACH_IN_BATCH (k) {
-        if (is_equal[k]) atomic_inc(&s->equals[bucket[first + k]]);
-        bucket[first + k] = is_equal[k] ? NO_BUCKET : bucket[first + k];
+        atomic_inc(COUNTER(bucket[k] + (is_equal[k] ? 4 * DROPPED : 0)));
+        bucket[k] = is_equal[k] ? NO_BUCKET : bucket[k];
       }
+    } else {
+      FOR_EACH_IN_BATCH (k) atomic_inc(COUNTER(bucket[k]));
     }
-  }
-}
-
-// Adds each word's rank in its bucket, shifted by 16 bits, to `bucket`.
-INLINE void rank_words(local Split* s, uint* bucket) {
-  uint differences = 0;
-  FOR_EACH_ITEM (j) differences |= bucket[j] ^ bucket[0];
-  if (differences != 0) {
-    FOR_EACH_BATCH (first) {
-      uint rank[BATCH];
-      FOR_EACH_IN_BATCH (k) rank[k] = bucket[first + k] == NO_BUCKET ? 0 : atomic_inc(&s->counts[bucket[first + k]]);
-      FOR_EACH_IN_BATCH (k) bucket[first + k] += rank[k] << 16;
-    }
-  } else if (bucket[0] != NO_BUCKET) {
-    // Atomics on one address take turns, so take all ranks with one. Rotating them spreads the
-    // team's stores over the banks.
-    const uint first = atomic_add(&s->counts[bucket[0]], ITEMS);
-    FOR_EACH_ITEM (j) bucket[j] += (first + (j + LANE * ITEMS / 32) % ITEMS) << 16;
+    UNROLL for (uint k = 0; k < BATCH; k += 2) pairs[(first + k) / 2] = bucket[k] + (bucket[k + 1] << 16);
   }
 }
 
@@ -105,40 +99,53 @@ INLINE uint place_runs(local Split* s, global uint* work, Job job, Level level, 
   uint count[OWN_BUCKETS], sum = 0, kept;
   UNROLL for (uint k = 0; k < OWN_BUCKETS; ++k) {
     const uint b = THREAD * OWN_BUCKETS + k;
-    sum += count[k] = b < segment.fan ? s->counts[b] : 0;
+    sum += count[k] = b < segment.fan ? s->counts[PADDED(b)] : 0;
   }
   uint begin = group_exclusive_sum(&s->scan, sum, &kept);
   UNROLL for (uint k = 0; k < OWN_BUCKETS; ++k) {
     const uint b = THREAD * OWN_BUCKETS + k;
     if (b >= segment.fan) break;
-    s->counts[b] = begin;
+    s->counts[PADDED(b)] = begin;
     work[level.runs + column_at(level, segment.start, index, b) + tile] = make_run(begin, count[k]);
     begin += count[k];
-    if (DISTINCT_WORDS || s->equals[b] == 0) continue;
-    atomic_add(&equals_of(work, level, index)[b], s->equals[b]);
-    if (SETS_ASIDE && is_ambiguous(job.order, s->splitters[b])) s->has_ambiguous = 1;
+    if (DISTINCT_WORDS || s->counts[DROPPED + PADDED(b)] == 0) continue;
+    atomic_add(&equals_of(work, level, index)[b], s->counts[DROPPED + PADDED(b)]);
+    if (SETS_ASIDE && is_ambiguous(job.order, s->splitters[PADDED(b)])) s->has_ambiguous = 1;
   }
   LOCAL_BARRIER();
   return kept;
 }
 
-INLINE void write_tile(local Split* s, global Word* out, const Word* word, const uint* bucket,
-                       uint kept, uint skew) {
-  FOR_EACH_BATCH (first) {
-    uint slot[BATCH];
-    FOR_EACH_IN_BATCH (k) slot[k] = s->counts[bucket[first + k] & 0xFFFF] + (bucket[first + k] >> 16);
-    FOR_EACH_IN_BATCH (k) {
-      if (slot[k] < TILE) s->words[slot[k]] = word[first + k];
+// A word that is not kept gets a slot of TILE or more.
+INLINE void stage_words(local Split* s, const Word* word, const uint* pairs) {
+#define BUCKET(j) ((j) % 2 ? pairs[(j) / 2] >> 16 : pairs[(j) / 2] & 0xFFFF)
+  uint differences = 0;
+  UNROLL for (uint p = 0; p < ITEMS / 2; ++p) differences |= pairs[p] ^ BUCKET(0) * 0x10001;
+  if (differences != 0) {
+    FOR_EACH_BATCH (first) {
+      uint slot[BATCH];
+      FOR_EACH_IN_BATCH (k) slot[k] = atomic_inc(COUNTER(BUCKET(first + k)));
+      FOR_EACH_IN_BATCH (k) {
+        if (slot[k] < TILE) s->words[slot[k]] = word[first + k];
+      }
     }
+  } else if (BUCKET(0) != NO_BUCKET) {
+    // One atomic takes all the slots. Rotating them spreads the team's stores over the banks.
+    const uint first = atomic_add(COUNTER(BUCKET(0)), ITEMS);
+    FOR_EACH_ITEM (j) s->words[first + (j + LANE * ITEMS / 32) % ITEMS] = word[j];
   }
   LOCAL_BARRIER();
+}
+
+INLINE void write_tile(local Split* s, global Word* out, uint kept, uint skew) {
   // The skew aligns the teams' stores with the cache lines.
   const uint mine = (THREAD - skew) % THREADS;
+  ADVANCE(out, mine);
   FOR_EACH_BATCH (first) {
     Word staged[BATCH];
     FOR_EACH_IN_BATCH (k) staged[k] = (s->words + mine)[(first + k) * THREADS];
     FOR_EACH_IN_BATCH (k) {
-      if ((int)((first + k) * THREADS) < (int)(kept - mine)) (out + mine)[(first + k) * THREADS] = staged[k];
+      if ((int)((first + k) * THREADS) < (int)(kept - mine)) out[(first + k) * THREADS] = staged[k];
     }
   }
 }
@@ -179,16 +186,17 @@ KERNEL split_lines(global uint* work, Job job, Level level, SPAN(Word, out),
   out += out_offset + start;
 
   Word word[ITEMS];
-  FOR_EACH_ITEM (j) word[j] = IS_HELD(j) ? (keys + FIRST_ITEM)[j * TEAM_SIZE] : 0;
+  const global Key* own_keys = keys;
+  ADVANCE(own_keys, FIRST_ITEM);
+  FOR_EACH_ITEM (j) word[j] = IS_HELD(j) ? own_keys[j * TEAM_SIZE] : 0;
   const Segment segment = *segment_at(work, level, index);
   load_splitters(&s, segment, splitters_of(work, level, index));
   clear_counts(&s);
   LOCAL_BARRIER();
 
-  uint bucket[ITEMS];
+  uint pairs[ITEMS / 2];
   FOR_EACH_ITEM (j) word[j] = make_word(job, word[j], tile * TILE + FIRST_ITEM + j * TEAM_SIZE);
-  find_buckets(&s, bucket, word, size, segment);
-  rank_words(&s, bucket);
+  count_buckets(&s, pairs, word, size, segment);
   GLOBAL_BARRIER();
   const uint kept = place_runs(&s, work, job, level, segment, index, tile);
 
@@ -201,53 +209,46 @@ KERNEL split_lines(global uint* work, Job job, Level level, SPAN(Word, out),
     runs[level.rows] = make_run(kept + (aside & 0xFFFF), aside >> 16);
   }
 #endif
-  write_tile(&s, out, word, bucket, kept, (uint)(out_offset + start) % TEAM_SIZE);
+  stage_words(&s, word, pairs);
+  write_tile(&s, out, kept, (uint)(out_offset + start) % TEAM_SIZE);
 }
 
-// A later level. Groups that run together take the same fraction of different segments, so their
-// runs lie side by side in the same tiles of `words`.
+// A later level. A group takes one of the listed tiles.
 KERNEL split_buckets(global uint* work, Job job, Level level, Level above, SPAN(Word, out),
                      SPAN(const Word, words)) {
   local Split s;
   OPEN(words);
-  const uint share = GROUP / above.fan % level.groups;
-  const uint index = GROUP / above.fan / level.groups * above.fan + GROUP % above.fan;
-  const Segment segment = *segment_at(work, level, index);
-  const uint tiles = CEIL_DIV(segment.size, TILE);
-  const uint first_tile = (ulong)tiles * share / level.groups;
-  const uint last_tile = (ulong)tiles * (share + 1) / level.groups;
-  if (first_tile == last_tile) return;
+  const uint listed = TILE_COUNT(work);
+  const Tile tile = ((const global Tile*)(work + level.tiles))[GROUP];
+  clear_counts(&s);
+  clear_heads(s.heads, TILE);
+  LOCAL_BARRIER();
+  if (GROUP >= listed) return;
 
-  const global uint* runs = work + above.runs + segment.source_column;
-  const global uint* run_starts = work + level.run_starts + segment.source_column;
-  const global uint* first_runs = work + level.first_runs + first_row(segment.start, index);
-  load_splitters(&s, segment, splitters_of(work, level, index));
-
-  for (uint tile = first_tile; tile < last_tile; ++tile) {
-    const uint size = min(segment.size - tile * TILE, (uint)TILE);
-    const uint first_run = first_runs[tile];
-    const uint last_run = tile + 1 < tiles ? first_runs[tile + 1] + 1 : segment.source_runs;
-    clear_counts(&s);
-    clear_heads(s.heads, TILE);
-    LOCAL_BARRIER();
-    FOR_GROUP (i, last_run - first_run) {
-      const uint r = first_run + i, run = runs[r];
-      mark_run(s.heads, s.shifts, size, run_starts[r] - tile * TILE, run_size(run),
-               segment.source_start + r * TILE + run_begin(run));
-    }
-    LOCAL_BARRIER();
-
-    Word word[ITEMS];
-    uint bucket[ITEMS];
-    FOR_EACH_ITEM (j) {
-      const uint source = source_of(s.heads, s.shifts, FIRST_ITEM, j * TEAM_SIZE);
-      word[j] = words[IS_HELD(j) ? source : 0];
-    }
-    find_buckets(&s, bucket, word, size, segment);
-    rank_words(&s, bucket);
-    LOCAL_BARRIER();
-    const uint kept = place_runs(&s, work, job, level, segment, index, tile);
-    const long start = out_offset + segment.start + tile * TILE;
-    write_tile(&s, out + start, word, bucket, kept, (uint)start % TEAM_SIZE);
+  const uint size = tile.size;
+  const Segment segment = *segment_at(work, level, tile.segment);
+  FOR_GROUP (r, tile.runs) {
+    const uint run = work[above.runs + tile.first_run + r];
+    const uint place = work[level.run_starts + tile.first_run + r] - tile.index * TILE;
+    mark_run(s.heads, s.shifts, size, place, run_size(run), tile.source + r * TILE + run_begin(run));
   }
+  LOCAL_BARRIER();
+
+  Word word[ITEMS];
+#define SOURCE(j) source_of(s.heads, s.shifts, FIRST_ITEM, (j)*TEAM_SIZE)
+  if (size == TILE) {
+    FOR_EACH_ITEM (j) word[j] = words[SOURCE(j)];
+  } else {
+    FOR_EACH_ITEM (j) word[j] = IS_HELD(j) ? words[SOURCE(j)] : 0;
+  }
+  load_splitters(&s, segment, splitters_of(work, level, tile.segment));
+  LOCAL_BARRIER();
+
+  uint pairs[ITEMS / 2];
+  count_buckets(&s, pairs, word, size, segment);
+  LOCAL_BARRIER();
+  const uint kept = place_runs(&s, work, job, level, segment, tile.segment, tile.index);
+  const long start = out_offset + segment.start + tile.index * TILE;
+  stage_words(&s, word, pairs);
+  write_tile(&s, out + start, kept, (uint)start % TEAM_SIZE);
 }

@@ -13,14 +13,16 @@ void tune_for_hopper(Tuning& tuning) {
   tuning.local_bytes = 112 << 10;  // half of a multiprocessor's, less what the driver takes
   tuning.max_fan = 512;
   tuning.plan_registers = tuning.radix_registers = 64;
-  tuning.split_registers[0] = tuning.split_registers[1] = 64;
-  tuning.finish_registers[0] = tuning.finish_registers[1] = 64;
+  tuning.split_registers[0] = 64;
+  tuning.split_registers[1] = 128;
+  tuning.finish_registers[0] = 64;
+  tuning.finish_registers[1] = 128;
+  tuning.finish_buckets = 16;
+  tuning.variant = 1;
   tuning.plan_threads = 512;
   tuning.radix_threads = 512;
   tuning.radix_tile = 8192;
-  tuning.split_threads[0] = tuning.split_threads[1] = 512;
   tuning.split_tile[0] = tuning.split_tile[1] = 8192;
-  tuning.finish_threads[0] = tuning.finish_threads[1] = 512;
   tuning.finish_slots[0] = tuning.finish_slots[1] = 8192;
 }
 
@@ -55,6 +57,7 @@ void set(Tuning& tuning, const Device& device, const std::string& name, int64_t 
   offer("staging_bytes", tuning.staging_bytes, 0, 1 << 30);
   offer("short_line", tuning.short_line, 0, 16384);
   offer("short_slots", tuning.short_slots, 32, 16384);
+  offer("bitonic_levels", tuning.bitonic_levels, 4, 8);
   offer("radix_threads", tuning.radix_threads, 1, 1024);
   offer("radix_tile", tuning.radix_tile, 32, 16384);
   offer("radix_groups", tuning.radix_groups, 1, 1024);
@@ -64,7 +67,6 @@ void set(Tuning& tuning, const Device& device, const std::string& name, int64_t 
   offer("oversampling", tuning.oversampling, 2, 256);
   offer("bucket_percent", tuning.bucket_percent, 10, 1000);
   offer("plan_threads", tuning.plan_threads, 1, 1024);
-  offer("split_tiles", tuning.split_tiles, 1, 1024);
   offer("finish_buckets", tuning.finish_buckets, 1, 1024);
   offer_pair("split_threads", tuning.split_threads, 1, 1024);
   offer_pair("split_tile", tuning.split_tile, 32, 16384);

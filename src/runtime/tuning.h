@@ -20,6 +20,7 @@ struct Tuning {
   // The longest line that is sorted on chip, and the fewest slots that a group of short ones fills.
   int64_t short_line = 8192;
   int64_t short_slots = 2048;
+  int64_t bitonic_levels = 6;  // log2 of the length beyond which merging beats the network
 
   int64_t radix_threads = 256;
   int64_t radix_tile = 4096;
@@ -32,14 +33,13 @@ struct Tuning {
   int64_t oversampling = 32;
   int64_t bucket_percent = 50;  // the mean size of a bucket, of the capacity of the finish
   int64_t plan_threads = 256;
-  int64_t split_tiles = 1;     // to a group, after the first level
   int64_t finish_buckets = 4;  // to a group
   // These have a value for 4-byte words and one for 8-byte words.
   int64_t split_threads[2] = {256, 256};
   int64_t split_tile[2] = {4096, 4096};
   int64_t finish_threads[2] = {256, 256};
   int64_t finish_slots[2] = {4096, 4096};
-  int64_t finish_bins[2] = {4096, 4096};
+  int64_t finish_bins[2] = {3072, 3072};
   int64_t split_registers[2] = {0, 0};
   int64_t finish_registers[2] = {0, 0};
   int64_t plan_registers = 0, radix_registers = 0, short_registers = 0;

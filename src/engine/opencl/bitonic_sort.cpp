@@ -41,11 +41,11 @@ void bitonic_sort(Context& context, const SortJob& job) {
                                  most_slots(context, format));
   context.log().note("path: bitonic, ", slots / padded, " lines to a group");
 
-  const Defines defines = sort_defines(job)
+  const Defines defines = sort_defines(job).with("VARIANT", context.tuning().variant)
                               .with("Word", type_of_size(format.word_bytes))
                               .with("RANKED", format.ranked)
                               .with("TAGGED", format.tagged)
-                              .with("SLOTS", slots);
+                              .with("BITONIC_LEVELS", context.tuning().bitonic_levels).with("SLOTS", slots);
   Queue& queue = context.queue();
   queue.launch(queue.program("sort_short_lines.cl", defines, slots / kItemsPerThread, context.tuning().short_registers),
                "sort_short_lines", ceil_div(job.lines, slots / padded), job.keys_out,

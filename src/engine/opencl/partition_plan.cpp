@@ -13,8 +13,9 @@ namespace {
 // Places are 32 bits, with room to step past the end.
 constexpr int64_t kMostElements = (int64_t{1} << 32) - (1 << 20);
 
-// The sizes of Segment, Fill and Overflow in kernels/partition/levels.cl.
+// The sizes of Segment, Tile, Fill and Overflow in kernels/partition/levels.cl.
 constexpr int64_t kSegmentBytes = 56;
+constexpr int64_t kTileBytes = 24;
 constexpr int64_t kTaskBytes = 16;
 
 // Long enough to keep a group busy, short enough to share one value among all groups.
@@ -26,17 +27,19 @@ void fit_sizes(PartitionPlan& plan, const Tuning& tuning, int64_t local_bytes) {
   const int64_t padded_word = plan.word_bytes * (128 + plan.word_bytes);  // in 128ths of a byte
 
   plan.slots = std::min(tuning.finish_slots[wide], most_items(tuning));
-  plan.bins = floor_pow2(std::min(tuning.finish_bins[wide], most_items(tuning)));
+  plan.bins = std::min(tuning.finish_bins[wide], most_items(tuning));
   const auto finish_bytes = [&] {
-    return plan.slots * padded_word / 128 + plan.slots / 8 + plan.bins * 2 +
+    return plan.slots * padded_word / 128 + plan.slots / 8 + std::max(plan.bins * 4, tuning.max_fan * 4 + 512) +
            local_overhead(tuning, tuning.finish_threads[wide]);
   };
   while (finish_bytes() > local_bytes) {
     plan.slots /= 2;
-    plan.bins = std::min(plan.bins, floor_pow2(plan.slots));
+    plan.bins /= 2;
   }
+  plan.bins = std::max<int64_t>(plan.bins, 4);
   plan.finish_threads =
-      floor_pow2(std::min({tuning.finish_threads[wide], plan.bins / 8, plan.slots / 4}));
+      floor_pow2(std::min({tuning.finish_threads[wide], plan.bins / 4, plan.slots / 4}));
+  plan.bins -= plan.bins % (4 * plan.finish_threads);
   plan.slots -= plan.slots % std::max<int64_t>(4 * plan.finish_threads, 32);
   plan.plan_threads = std::min(tuning.plan_threads, plan.slots / 8);
 
@@ -44,11 +47,11 @@ void fit_sizes(PartitionPlan& plan, const Tuning& tuning, int64_t local_bytes) {
   plan.max_fan = floor_pow2(std::clamp<int64_t>(plan.slots / 8, 8, tuning.max_fan));
   plan.tile = floor_pow2(std::min(tuning.split_tile[wide], most_items(tuning)));
   const auto split_bytes = [&] {
-    return plan.tile * plan.word_bytes + plan.tile / 4 + plan.max_fan * (2 * plan.word_bytes + 8) +
+    return plan.tile * plan.word_bytes + plan.tile / 4 + (plan.max_fan * 17 / 16 + 32) * (plan.word_bytes + 8) +
            local_overhead(tuning, tuning.split_threads[wide]);
   };
   while (split_bytes() > local_bytes) plan.tile /= 2;
-  plan.split_threads = std::min(tuning.split_threads[wide], plan.tile);
+  plan.split_threads = std::min(tuning.split_threads[wide], plan.tile / 2);
 }
 
 // The fan of each level for lines of even segments. Later segments differ in size, so the last
@@ -63,6 +66,8 @@ std::vector<int64_t> choose_fans(int64_t buckets, int64_t max_fan, int64_t extra
   std::vector<int64_t> fans(size_t(levels), later);
   for (int level = 1; level < levels; ++level) buckets = ceil_div(buckets, later);
   fans[0] = std::min(buckets + extra, max_fan);
+  // Just above a power of two, the search would take one more step for next to nothing.
+  if (fans[0] - floor_pow2(fans[0]) <= fans[0] / 16) fans[0] = floor_pow2(fans[0]);
   return fans;
 }
 
@@ -86,7 +91,7 @@ std::optional<PartitionPlan> plan_partition_sort(Context& context, const SortJob
   plan.sets_aside = job.order.is_float() && !positions;
   fit_sizes(plan, tuning, context.queue().local_bytes());
 
-  int64_t used = 4;  // uints, after the two counters
+  int64_t used = 4;  // uints, after the counters
   const auto reserve = [&](int64_t bytes) {
     const int64_t at = used;
     used += round_up(bytes, 16) / 4;
@@ -111,14 +116,14 @@ std::optional<PartitionPlan> plan_partition_sort(Context& context, const SortJob
     level.fan = uint32_t(fan);
     level.rows = uint32_t(rows);
     level.bucket_size = uint32_t(last ? bucket_size : segment_size);
-    level.groups = uint32_t(l == 0 ? tiles : ceil_div(tiles, tuning.split_tiles));
+    level.groups = uint32_t(tiles);
     level.segments = reserve(segments * kSegmentBytes);
     level.splitters = reserve(segments * fan * plan.word_bytes);
     level.equals = reserve(segments * fan * 4);
     level.runs = reserve((fan + extra) * rows * 4);
     if (l > 0) {
       level.run_starts = reserve(int64_t{plan.levels.back().fan} * plan.levels.back().rows * 4);
-      level.first_runs = reserve(rows * 4);
+      level.tiles = reserve(rows * kTileBytes);
     }
     plan.levels.push_back(level);
     plan.segment_counts.push_back(segments);
@@ -127,7 +132,7 @@ std::optional<PartitionPlan> plan_partition_sort(Context& context, const SortJob
   }
   plan.finish_groups = uint32_t(ceil_div(fans.back(), tuning.finish_buckets));
   // A small sort needs all the groups that it can have.
-  if (job.elements() / bucket_size < 64 * context.device().compute_units || (tuning.variant & 2) != 0) {
+  if (job.elements() / bucket_size < 64 * context.device().compute_units) {
     plan.finish_groups = plan.levels.back().fan;
   }
 

@@ -11,7 +11,7 @@ namespace scl::opencl {
 struct PartitionPlan {
   // The twins of the structs in kernels/partition/levels.cl, which describes their members.
   struct Level {
-    uint32_t segments, splitters, equals, runs, run_starts, first_runs;
+    uint32_t segments, splitters, equals, runs, run_starts, tiles;
     uint32_t fan, rows, bucket_size, groups;
   };
   struct Job {

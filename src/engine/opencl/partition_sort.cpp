@@ -28,7 +28,7 @@ Programs compile(Context& context, const SortJob& job, const PartitionPlan& plan
                              .with("TILE", plan.tile);
   const Defines on_chip = shared.with("SLOTS", plan.slots);
   return {
-      queue.program("partition/plan.cl", on_chip, plan.plan_threads, tuning.plan_registers),
+      queue.program("partition/plan.cl", on_chip.with("MAX_FAN", plan.max_fan), plan.plan_threads, tuning.plan_registers),
       queue.program("partition/split.cl", shared.with("MAX_FAN", plan.max_fan), plan.split_threads, tuning.split_registers[wide]),
       queue.program("partition/finish.cl", on_chip.with("BINS", plan.bins), plan.finish_threads, tuning.finish_registers[wide]),
       queue.program("partition/recover.cl", shared.with("SLOTS", floor_pow2(plan.slots)),
@@ -96,8 +96,11 @@ void partition_sort(Context& context, const SortJob& job, const PartitionPlan& p
     queue.launch(programs.plan, "plan_buckets", plan.segment_counts[l], work, plan.job, level,
                  above, written_by(l - 1));
     if (l == 1) collect_aside();
-    queue.launch(programs.split, "split_buckets", plan.segment_counts[l] * level.groups, work,
-                 plan.job, level, above, written_by(l), written_by(l - 1));
+    queue.launch(programs.plan, "list_tiles",
+                 ceil_div(plan.segment_counts[l] * level.groups, programs.plan.threads), work, level,
+                 above, uint32_t(plan.segment_counts[l]));
+    queue.launch(programs.split, "split_buckets", level.rows, work, plan.job, level, above,
+                 written_by(l), written_by(l - 1));
   }
 
   PartitionPlan::Level last = plan.levels.back();

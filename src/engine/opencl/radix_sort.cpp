@@ -13,8 +13,8 @@ constexpr int64_t kLongestChunk = int64_t{1} << 30;  // counts within a chunk ar
 
 struct Pass {
   KeyOrder order;
-  int64_t length, chunk_length;
-  uint32_t chunks, pass, in_place;
+  int64_t length;
+  uint32_t tiles, chunks, chunk_tiles, pass, in_place;
 };
 
 struct GroupShape {
@@ -30,8 +30,8 @@ GroupShape fit_group(Context& context, const SortJob& job, int64_t position_byte
     shape.threads = std::min(shape.threads, shape.tile / 4);
     const int64_t teams = ceil_div(shape.threads, kTeamSize);
     const int64_t shared = std::max({shape.tile * std::max(job.key_bytes, job.value_bytes),
-                                     teams * kDigits * 4, kDigits * position_bytes});
-    const int64_t bytes = shared + teams * kDigits * 2 + 2 * kDigits * position_bytes +
+                                     teams * kDigits * 4});
+    const int64_t bytes = shared + teams * kDigits * 2 + kDigits * position_bytes +
                           local_overhead(tuning, shape.threads);
     if (bytes <= context.queue().local_bytes()) return shape;
   }
@@ -51,12 +51,14 @@ void radix_sort(Context& context, const SortJob& job) {
       shape.threads, tuning.radix_registers);
 
   const int64_t groups = tuning.radix_groups * context.device().compute_units;
-  const int64_t chunk_length = std::min(
-      round_up(ceil_div(job.length, ceil_div(groups, job.lines)), shape.tile), kLongestChunk);
-  const int64_t chunks = ceil_div(job.length, chunk_length);
+  const int64_t tiles = ceil_div(job.length, shape.tile);
+  const int64_t chunk_tiles =
+      std::min(ceil_div(tiles, ceil_div(groups, job.lines)), kLongestChunk / shape.tile);
+  const int64_t chunks = ceil_div(tiles, chunk_tiles);
   context.log().note("path: radix, ", chunks, " chunks to a line");
 
   const Storage counts = pool.allocate(job.lines * (chunks + 1) * kDigits * position_bytes);
+  const Storage tile_counts = pool.allocate(job.lines * tiles * kDigits * 4);
   const Storage varying = pool.allocate(sizeof(cl_uint));
   bool in_place = job.keys == job.keys_out ||
                   (job.payload == Payload::kValues && job.values == job.values_out);
@@ -77,13 +79,13 @@ void radix_sort(Context& context, const SortJob& job) {
   }
 
   queue.zero(varying);
-  Pass pass{job.order, job.length, chunk_length, uint32_t(chunks), 0, in_place ? 1U : 0U};
+  Pass pass{job.order, job.length, uint32_t(tiles), uint32_t(chunks), uint32_t(chunk_tiles), 0, in_place ? 1U : 0U};
   const int64_t scan_groups = job.lines * kDigits / std::min(program.threads, kTeamSize);
   for (; pass.pass < uint32_t(job.key_bytes); ++pass.pass) {
-    queue.launch(program, "radix_count", job.lines * chunks, counts, varying, keys, spare_keys,
+    queue.launch(program, "radix_count", job.lines * chunks, counts, tile_counts, varying, keys, spare_keys,
                  job.keys_out, pass);
     queue.launch(program, "radix_scan", scan_groups, counts, varying, pass);
-    queue.launch(program, "radix_scatter", job.lines * chunks, counts, varying, keys, spare_keys,
+    queue.launch(program, "radix_scatter", job.lines * tiles, counts, tile_counts, varying, keys, spare_keys,
                  job.keys_out, values, spare_values, job.values_out, pass);
   }
 }

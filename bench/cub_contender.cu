@@ -60,13 +60,15 @@ class CubTrial final : public Trial {
     }
     if (method_ == Method::kRadix) {
       result_ = 1;
-      return pairs_ ? DeviceRadixSort::SortPairs(scratch, bytes, in, out, values_in, values_out, count_)
+      return pairs_ ? DeviceRadixSort::SortPairs(scratch, bytes, in, out, values_in, values_out,
+                                                 count_)
                     : DeviceRadixSort::SortKeys(scratch, bytes, in, out, count_);
     }
     cub::DoubleBuffer<Key> keys(in, out);
     cub::DoubleBuffer<uint32_t> values(values_in, values_out);
-    const cudaError_t status = pairs_ ? DeviceRadixSort::SortPairs(scratch, bytes, keys, values, count_)
-                                      : DeviceRadixSort::SortKeys(scratch, bytes, keys, count_);
+    const cudaError_t status =
+        pairs_ ? DeviceRadixSort::SortPairs(scratch, bytes, keys, values, count_)
+               : DeviceRadixSort::SortKeys(scratch, bytes, keys, count_);
     result_ = keys.selector;
     return status;
   }

@@ -38,13 +38,15 @@ void declare(CLI::App& app, Options& options) {
   app.add_option("--device", options.device, "An index, gpu, cpu, host or part of a name");
   list("--log-sizes", options.log_sizes, "log2 of the number of keys")->check(CLI::Range(0, 36));
   list("--bits", options.bits, "Key widths")->check(CLI::IsMember({8, 16, 32, 64}));
-  list("--distributions", options.distributions, "Generated data")->check(CLI::IsMember(kDistributions));
+  list("--distributions", options.distributions, "Generated data")
+      ->check(CLI::IsMember(kDistributions));
   list("--payloads", options.payloads, "What moves with the keys")->check(CLI::IsMember(kPayloads));
   list("--lines", options.lines, "Line lengths; 0 is one line")->check(CLI::NonNegativeNumber);
   list("--peers", options.peers, "Peers to run, where they are found")
       ->check(CLI::IsMember({"cub", "boost", "std", "none"}));
   app.add_option("--tuning", options.tunings, "Values of SORTCL_TUNING, each measured in turn");
-  auto* input = app.add_option("--input", options.input, "A raw file of keys, instead of generated data");
+  auto* input =
+      app.add_option("--input", options.input, "A raw file of keys, instead of generated data");
   auto* type = app.add_option("--type", options.type, "The type of its keys, such as f32 or u64");
   input->check(CLI::ExistingFile)->needs(type);
   type->needs(input);
@@ -120,7 +122,8 @@ class Benchmark {
 
   int finish() {
     report_.print_means();
-    if (!options_.json.empty() && !(std::ofstream(options_.json) << report_.json().dump(1) << std::endl)) {
+    if (!options_.json.empty() &&
+        !(std::ofstream(options_.json) << report_.json().dump(1) << std::endl)) {
       throw std::runtime_error(options_.json + " cannot be written");
     }
     if (!all_right_) std::cerr << "sort-cl gave a wrong result\n";
@@ -151,8 +154,8 @@ class Benchmark {
       trial->fetch(output);
       const bool verified = is_sorted_output(workload, output, is_ours);
       if (best && !verified) continue;
-      best = {contender.name, routine.name, time, verified, trial->scratch_bytes(),
-              options_.profile ? trial->profile() : ""};
+      best = {contender.name, routine.name,           time,
+              verified,       trial->scratch_bytes(), options_.profile ? trial->profile() : ""};
     }
     return best;
   }
@@ -177,7 +180,8 @@ int run(const Options& options, const std::string& command) {
   Benchmark benchmark(options, device, command);
   for (const int log_size : options.log_sizes) {
     for (const int bits : options.bits) {
-      const std::string group = "2^" + std::to_string(log_size) + " " + std::to_string(bits) + "-bit keys";
+      const std::string group =
+          "2^" + std::to_string(log_size) + " " + std::to_string(bits) + "-bit keys";
       for (const std::string& distribution : options.distributions) {
         benchmark.run(group, generate(distribution, bits, int64_t{1} << log_size));
       }

@@ -32,7 +32,8 @@ Report::Report(const std::string& command, int device, const std::vector<Contend
     peer_names_.push_back(peer.name);
   }
   std::printf("Times are medians in microseconds. A ratio is the peer's time over ours.\n\n");
-  std::printf("%-12s %-4s %11s %11s %10s %8s", "data", "type", "keys", "line", "sort-cl", "scratch");
+  std::printf("%-12s %-4s %11s %11s %10s %8s", "data", "type", "keys", "line", "sort-cl",
+              "scratch");
   for (const std::string& peer : peer_names_) std::printf(" %14s %7s", peer.c_str(), "ratio");
   std::printf("\n");
 }
@@ -42,13 +43,10 @@ void Report::add(const std::string& group, const Workload& workload, const Measu
   const int64_t data_bytes =
       workload.keys.size() + (workload.payload == Payload::kNone ? 0 : 4 * workload.count());
   const double scratch = double(ours.scratch_bytes.value_or(0)) / double(data_bytes);
-  nlohmann::ordered_json row = {{"group", group},
-                                {"data", workload.name},
-                                {"type", workload.type->name},
-                                {"keys", workload.count()},
-                                {"line", workload.length},
-                                {"ours", to_json(ours)},
-                                {"scratch_ratio", scratch}};
+  nlohmann::ordered_json row = {
+      {"group", group},           {"data", workload.name},   {"type", workload.type->name},
+      {"keys", workload.count()}, {"line", workload.length}, {"ours", to_json(ours)},
+      {"scratch_ratio", scratch}};
   std::printf("%-12s %-4s %11lld %11lld %10.0f %7.2fx", workload.name.c_str(), workload.type->name,
               (long long)workload.count(), (long long)workload.length, ours.microseconds, scratch);
   for (const std::string& name : peer_names_) {

@@ -45,7 +45,8 @@ class SortclTrial final : public Trial {
   void fetch(Output& output) override {
     check(scl_array_read(output.keys.data(), size_t(output.keys.size()), keys_out_.get()));
     if (values_out_ == nullptr) return;
-    check(scl_array_read(output.positions.data(), size_t(output.positions.size()), values_out_.get()));
+    check(scl_array_read(output.positions.data(), size_t(output.positions.size()),
+                         values_out_.get()));
   }
 
   std::optional<int64_t> scratch_bytes() override {

@@ -22,7 +22,8 @@ class StdTrial final : public Trial {
     const Key* keys = workload_.keys.data<Key>();
     if (workload_.payload == Payload::kNone) return keys_.assign(keys, keys + workload_.count());
     pairs_.resize(size_t(workload_.count()));
-    for (size_t i = 0; i < pairs_.size(); ++i) pairs_[i] = {keys[i], uint32_t(i % workload_.length)};
+    for (size_t i = 0; i < pairs_.size(); ++i)
+      pairs_[i] = {keys[i], uint32_t(i % workload_.length)};
   }
 
   void run() override {
@@ -56,8 +57,8 @@ Contender std_contender() {
             with_wide_number(*workload.type, [&](auto zero) {
               using Key = decltype(zero);
               const Key* keys = workload.keys.data<Key>();
-              const bool has_nan =
-                  std::any_of(keys, keys + workload.count(), [](Key key) { return std::isnan(key); });
+              const bool has_nan = std::any_of(keys, keys + workload.count(),
+                                               [](Key key) { return std::isnan(key); });
               routines = {has_nan ? routine<StdTrial<Key, NansLast<Key>>>("", workload)
                                   : routine<StdTrial<Key, std::less<>>>("", workload)};
             });

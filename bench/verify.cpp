@@ -28,7 +28,8 @@ bool keeps_order(const Workload& workload, const Bits* out, Rank<Bits> rank, __i
   const Bits* in = workload.keys.data<Bits>();
   for (int64_t start = 0; start < workload.count(); start += workload.length) {
     const Bits* end = out + start + workload.length;
-    const Bits* next = std::partition_point(out + start, end, [&](Bits k) { return rank(k) < tied; });
+    const Bits* next =
+        std::partition_point(out + start, end, [&](Bits k) { return rank(k) < tied; });
     for (int64_t i = start; next != end && rank(*next) == tied; ++i) {
       if (rank(in[i]) == tied && in[i] != *next++) return false;
     }

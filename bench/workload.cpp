@@ -10,18 +10,13 @@
 namespace bench {
 namespace {
 
-constexpr KeyType kTypes[] = {{"u8", SCL_U8, 1, false, 0},
-                              {"s8", SCL_S8, 1, true, 0},
-                              {"u16", SCL_U16, 2, false, 0},
-                              {"s16", SCL_S16, 2, true, 0},
-                              {"f16", SCL_F16, 2, true, 0x7C00},
-                              {"bf16", SCL_BF16, 2, true, 0x7F80},
-                              {"u32", SCL_U32, 4, false, 0},
-                              {"s32", SCL_S32, 4, true, 0},
-                              {"f32", SCL_F32, 4, true, 0x7F800000},
-                              {"u64", SCL_U64, 8, false, 0},
-                              {"s64", SCL_S64, 8, true, 0},
-                              {"f64", SCL_F64, 8, true, 0x7FF0000000000000}};
+constexpr KeyType kTypes[] = {
+    {"u8", SCL_U8, 1, false, 0},           {"s8", SCL_S8, 1, true, 0},
+    {"u16", SCL_U16, 2, false, 0},         {"s16", SCL_S16, 2, true, 0},
+    {"f16", SCL_F16, 2, true, 0x7C00},     {"bf16", SCL_BF16, 2, true, 0x7F80},
+    {"u32", SCL_U32, 4, false, 0},         {"s32", SCL_S32, 4, true, 0},
+    {"f32", SCL_F32, 4, true, 0x7F800000}, {"u64", SCL_U64, 8, false, 0},
+    {"s64", SCL_S64, 8, true, 0},          {"f64", SCL_F64, 8, true, 0x7FF0000000000000}};
 
 const KeyType& real_type(int bits) {
   return key_type(bits == 8 ? "s8" : bits == 16 ? "bf16" : "f" + std::to_string(bits));
@@ -54,9 +49,9 @@ Workload fill(const std::string& name, const KeyType& type, int64_t count, const
 
 }  // namespace
 
-const std::vector<std::string> kDistributions = {
-    "uniform", "normal", "log-normal", "zipf",     "16-values", "all-equal",
-    "20-bits", "sorted", "reversed",   "and-of-3", "half-equal"};
+const std::vector<std::string> kDistributions = {"uniform",   "normal",    "log-normal", "zipf",
+                                                 "16-values", "all-equal", "20-bits",    "sorted",
+                                                 "reversed",  "and-of-3",  "half-equal"};
 
 const KeyType& key_type(const std::string& name) {
   std::string known;
@@ -106,8 +101,8 @@ Workload generate(const std::string& distribution, int bits, int64_t count) {
 Workload read_raw_file(const std::string& path, const KeyType& type) {
   const auto size = int64_t(std::filesystem::file_size(path));
   if (size == 0 || size % type.bytes != 0) {
-    throw std::runtime_error(path + " has " + std::to_string(size) + " bytes, which is not one or more " +
-                             type.name + " keys");
+    throw std::runtime_error(path + " has " + std::to_string(size) +
+                             " bytes, which is not one or more " + type.name + " keys");
   }
   Workload workload{std::filesystem::path(path).filename(), &type, Bytes(size), size / type.bytes};
   if (!std::ifstream(path, std::ios::binary).read(workload.keys.data<char>(), size)) {

@@ -4,6 +4,13 @@
 
 #include "slots.cl"
 
+INLINE void clean_halves(Item* run, uint gap) {
+  UNROLL for (uint pair = 0; pair < RUN / 2; ++pair) {
+    const uint j = pair / gap * 2 * gap + pair % gap;
+    put_in_order(&run[j], &run[j + gap]);
+  }
+}
+
 // Does the steps of the network for index bits low + steps - 1 down to low. The first step of a
 // merge is `mirrored`: it compares the two halves back to front.
 INLINE void bitonic_steps(local Slots* slots, uint size, uint low, uint steps, bool mirrored) {
@@ -18,12 +25,10 @@ INLINE void bitonic_steps(local Slots* slots, uint size, uint low, uint steps, b
     if (mirrored) {
       UNROLL for (uint j = 0; j < RUN / 2; ++j) put_in_order(&run[j], &run[RUN - 1 - j]);
     }
-    UNROLL for (int bit = LOG_RUN - 1; bit >= 0; --bit) {
-      if (bit >= steps - mirrored) continue;
-      UNROLL for (uint j = 0; j < RUN; ++j) {
-        if (!(j >> bit & 1)) put_in_order(&run[j], &run[j | 1 << bit]);
-      }
-    }
+    if (steps > 3 && !mirrored) clean_halves(run, 8);
+    if (steps > 2) clean_halves(run, 4);
+    if (steps > 1) clean_halves(run, 2);
+    clean_halves(run, 1);
     UNROLL for (uint j = 0; j < RUN; ++j) store_item(slots, AT(j), run[j]);
   }
   LOCAL_BARRIER();

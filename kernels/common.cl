@@ -2,6 +2,7 @@
 //   THREADS       the work-group size, a power of two that may be as small as 1
 //   REGISTERS     the limit for each thread on NVIDIA, or 0
 //   ALLOW_PTX     whether NVIDIA's inline assembly may replace a portable routine
+//   ON_CPU        whether the device is one
 //   ALLOW_UNROLL  0 on CPUs, where unrolling only lengthens the compilation
 #pragma once
 
@@ -33,7 +34,7 @@
 #define ADVANCE(pointer, distance) (pointer) += (distance)
 #endif
 
-#if ALLOW_PTX && (VARIANT & 2)
+#if ALLOW_PTX
 // NVIDIA's compiler hoists all that it derives from the index out of loops, then spills it. An
 // index that it cannot see through stops that.
 INLINE uint thread_index(void) {
@@ -50,8 +51,19 @@ INLINE uint thread_index(void) {
 // The group shares out [0, count).
 #define FOR_GROUP(i, count) NO_UNROLL for (uint i = THREAD; i < (count); i += THREADS)
 
-#define LOCAL_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
-#define GLOBAL_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+// Where a barrier is followed at once by a branch on a value from before it, PoCL (3.1 and 7.1)
+// sends all threads the way of the last. A store in between, which must stay, prevents that.
+#if ON_CPU
+#define BARRIER(fences)       \
+  do {                        \
+    barrier(fences);          \
+    volatile char spacer = 0; \
+  } while (0)
+#else
+#define BARRIER(fences) barrier(fences)
+#endif
+#define LOCAL_BARRIER() BARRIER(CLK_LOCAL_MEM_FENCE)
+#define GLOBAL_BARRIER() BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))

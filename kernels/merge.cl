@@ -52,7 +52,8 @@ INLINE void merge_levels(local Slots* slots, uint size, uint from, uint to) {
       moves[k] = first < size && middle < size &&
                  precedes(load_item(slots, PADDED(max(first, middle))),
                           load_item(slots, PADDED(min(first + RUN, middle) - 1)));
-      if (moves[k]) merge_run(runs[k], slots, first, begin, middle, min(middle + length, padded_size));
+      if (moves[k])
+        merge_run(runs[k], slots, first, begin, middle, min(middle + length, padded_size));
     }
     LOCAL_BARRIER();
     UNROLL for (uint k = 0; k < OWN_RUNS; ++k) {

@@ -1,8 +1,8 @@
 // A stable radix sort of lines of any length, 8 bits a pass from the least significant. A pass
-// counts the digits in chunks of tiles, scans the chunks' counts and scatters each tile, so no group
-// waits for another. Adjacent tiles are scattered at the same time and so complete each other's
-// cache lines; a group that kept to one chunk would be four times as slow. Passes over a digit that
-// all keys share do nothing.
+// counts the digits in chunks of tiles, scans the chunks' counts and scatters each tile, so no
+// group waits for another. Adjacent tiles are scattered at the same time and so complete each
+// other's cache lines; a group that kept to one chunk would be three times as slow. Passes over a
+// digit that all keys share do nothing.
 //   Position  uint, or ulong for lines too long for it
 //   TILE      how many keys a group ranks at once
 #include "group.cl"
@@ -50,8 +50,9 @@ INLINE bool writes_output(Pass pass, uint active) { return popcount(active >> pa
 #define TARGET(spare, out) (writes_output(pass, active) ? (out) : (spare))
 
 // Pass 0 always counts, as it also finds which digits vary.
-KERNEL radix_count(global Position* counts, global uint* tile_counts, global uint* varying, SPAN(const Key, keys),
-                   const global Key* spare_keys, SPAN(const Key, keys_out), Pass pass) {
+KERNEL radix_count(global Position* counts, global uint* tile_counts, global uint* varying,
+                   SPAN(const Key, keys), const global Key* spare_keys, SPAN(const Key, keys_out),
+                   Pass pass) {
   local uint histogram[DIGITS], varying_here;
   OPEN(keys);
   OPEN(keys_out);
@@ -70,7 +71,8 @@ KERNEL radix_count(global Position* counts, global uint* tile_counts, global uin
     const long first = (long)tile * TILE + THREAD;
     const int left = min(pass.length - first, (long)TILE);
     Key key[ITEMS];
-    UNROLL for (int j = 0; j < ITEMS; ++j) key[j] = j * THREADS < left ? (source + first)[j * THREADS] : 0;
+    UNROLL for (int j = 0; j < ITEMS; ++j) key[j] =
+        j * THREADS < left ? (source + first)[j * THREADS] : 0;
     LOCAL_BARRIER();
     FOR_GROUP (d, DIGITS) tile_row(tile_counts, pass, line, tile)[d] = histogram[d];
     LOCAL_BARRIER();
@@ -82,7 +84,8 @@ KERNEL radix_count(global Position* counts, global uint* tile_counts, global uin
   }
   if (pass.pass == 0) {
     uint digits = 0;
-    UNROLL for (uint p = 0; p < PASSES; ++p) digits |= (uint)((uchar)(differences >> 8 * p) != 0) << p;
+    UNROLL for (uint p = 0; p < PASSES; ++p) digits |= (uint)((uchar)(differences >> 8 * p) != 0)
+                                                       << p;
     atomic_or(&varying_here, digits);
   }
   LOCAL_BARRIER();
@@ -111,7 +114,8 @@ KERNEL radix_scan(global Position* counts, const global uint* varying, Pass pass
   for (uint team = 0; team < TEAM; ++team) sum += shares[team][LANE];
   for (uint chunk = first; chunk < last; chunk += 8) {
     Position count[8];
-    UNROLL for (uint j = 0; j < 8; ++j) count[j] = chunk + j < last ? column[(chunk + j) * DIGITS] : 0;
+    UNROLL for (uint j = 0; j < 8; ++j) count[j] =
+        chunk + j < last ? column[(chunk + j) * DIGITS] : 0;
     UNROLL for (uint j = 0; j < 8; ++j) {
       if (chunk + j < last) column[(chunk + j) * DIGITS] = sum;
       sum += count[j];
@@ -168,14 +172,14 @@ INLINE uint rank_in_team(local Scatter* s, uint digit) {
 INLINE void find_targets(local Scatter* s, const global Position* totals,
                          const global Position* chunk_counts, const global uint* tile_counts) {
   Position sum = 0;
-  FOR_EACH_OWN_DIGIT (d) sum += totals[d];
+  FOR_EACH_OWN_DIGIT(d) sum += totals[d];
   uint total;
   Position lesser = group_exclusive_sum(&s->scan, sizeof sum == 4 ? sum : sum % (1 << 20), &total);
   if (sizeof sum > 4) {
     LOCAL_BARRIER();
     lesser += (Position)group_exclusive_sum(&s->scan, sum >> 20, &total) << 20;
   }
-  FOR_EACH_OWN_DIGIT (d) {
+  FOR_EACH_OWN_DIGIT(d) {
     s->shifts[d] = lesser + chunk_counts[d] + tile_counts[d];
     lesser += totals[d];
   }
@@ -184,11 +188,11 @@ INLINE void find_targets(local Scatter* s, const global Position* totals,
 // Turns the teams' counts into places in the tile.
 INLINE void place_digits(local Scatter* s) {
   uint sum = 0, total;
-  FOR_EACH_OWN_DIGIT (d) {
+  FOR_EACH_OWN_DIGIT(d) {
     UNROLL for (uint team = 0; team < TEAMS; ++team) sum += s->counts[team][d];
   }
   uint place = group_exclusive_sum(&s->scan, sum, &total);
-  FOR_EACH_OWN_DIGIT (d) {
+  FOR_EACH_OWN_DIGIT(d) {
     s->shifts[d] -= place;
     UNROLL for (uint team = 0; team < TEAMS; ++team) {
       const uint count = s->counts[team][d];
@@ -198,9 +202,10 @@ INLINE void place_digits(local Scatter* s) {
   }
 }
 
-KERNEL radix_scatter(global Position* counts, global uint* tile_counts, const global uint* varying, SPAN(Key, keys),
-                     global Key* spare_keys, SPAN(Key, keys_out), SPAN(Value, values),
-                     global Value* spare_values, SPAN(Value, values_out), Pass pass) {
+KERNEL radix_scatter(global Position* counts, global uint* tile_counts, const global uint* varying,
+                     SPAN(Key, keys), global Key* spare_keys, SPAN(Key, keys_out),
+                     SPAN(Value, values), global Value* spare_values, SPAN(Value, values_out),
+                     Pass pass) {
   local Scatter s;
   OPEN(keys);
   OPEN(keys_out);

@@ -68,6 +68,19 @@ INLINE Item choose(bool condition, Item yes, Item no) {
 
 INLINE void put_in_order(Item* a, Item* b) {
   const Item x = *a, y = *b;
+#if ALLOW_PTX && !TAGGED
+  // NVIDIA's compiler would make this a minimum and a maximum, and so compare twice.
+  if (sizeof(Word) == 8) {
+    ulong lesser, greater;
+    __asm__(
+        "{ .reg .pred p; setp.lt.u64 p, %3, %2; selp.b64 %0, %3, %2, p; selp.b64 %1, %2, %3, p; }"
+        : "=&l"(lesser), "=&l"(greater)
+        : "l"((ulong)x.word), "l"((ulong)y.word));
+    a->word = lesser;
+    b->word = greater;
+    return;
+  }
+#endif
   const bool swap = precedes(y, x);
   *a = choose(swap, y, x);
   *b = choose(swap, x, y);
@@ -111,7 +124,7 @@ INLINE void pad_slots(local Slots* slots, uint size) {
 // input comes out merely permuted.
 INLINE void sort_nearly_sorted(local Slots* slots, uint size) {
   sort_runs(slots, size, LOG_RUN);
-  FOR_GROUP (r, CEIL_DIV(size, RUN) - 1) {
+  FOR_GROUP (r, sub_sat(size, 1u) / RUN) {
     const int lower = PADDED(r * RUN + RUN / 2), upper = PADDED(r * RUN + RUN) - RUN / 2;
     Item run[RUN];
     UNROLL for (int j = 0; j < RUN; ++j) {

@@ -6,3 +6,24 @@ add_executable(sort-cl-tests ${test_sources})
 target_include_directories(sort-cl-tests PRIVATE .)
 target_link_libraries(sort-cl-tests PRIVATE sort-cl::sort-cl GTest::gmock GTest::gtest_main)
 gtest_discover_tests(sort-cl-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
+
+add_test(NAME Install.PkgConfigAndDlopen
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consumers/check_install ${PROJECT_BINARY_DIR})
+set_tests_properties(Install.PkgConfigAndDlopen PROPERTIES
+  ENVIRONMENT "CMAKE=${CMAKE_COMMAND};CC=${CMAKE_C_COMPILER}")
+
+# With an empty folder of drivers, the loader finds no platform and the host must serve alone.
+set(no_platforms ${CMAKE_CURRENT_BINARY_DIR}/no-platforms)
+file(MAKE_DIRECTORY ${no_platforms})
+add_test(NAME NoOpenCl.HostServesAlone
+  COMMAND sort-cl-tests --gtest_filter=Devices.*:DefaultContext.*:Environment.*:Traps.*/host)
+set_tests_properties(NoOpenCl.HostServesAlone PROPERTIES
+  ENVIRONMENT "OCL_ICD_VENDORS=${no_platforms};SORTCL_DEVICE=")
+
+if(TARGET sort-cl-demo)
+  add_test(NAME Examples.Demo COMMAND sort-cl-demo 1000000)
+endif()
+if(TARGET sort-cl-bench)
+  add_test(NAME Bench.VerifiesAndReports
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consumers/check_bench $<TARGET_FILE:sort-cl-bench>)
+endif()

@@ -17,7 +17,8 @@ class Boundaries : public SetupTest {
     for (const int64_t boundary : lengths) {
       for (int64_t length = boundary - 1; length <= boundary + 1; ++length) {
         check_all_sorts(context(), generate(type, {length}, Fill::kSprinkled, length));
-        check_sort(context(), generate(type, {length}, Fill::kExtremes, length), {0, SCL_DESCENDING});
+        check_sort(context(), generate(type, {length}, Fill::kExtremes, length),
+                   {0, SCL_DESCENDING});
       }
     }
   }
@@ -25,8 +26,8 @@ class Boundaries : public SetupTest {
 
 // Powers of two bound runs, rows, tiles, slots and the host's pieces. The others are where the
 // forced partition gains a level, with and without the two buckets that floats add.
-const std::vector<int64_t> kLengths = {2,    4,    8,    12,   16,    32,    64,    128,   256,  512,
-                                       1024, 1792, 2048, 4096, 8192,  16384, 17152, 19584, 65536};
+const std::vector<int64_t> kLengths = {2,    4,    8,    12,   16,   32,    64,    128,   256,  512,
+                                       1024, 1792, 2048, 4096, 8192, 16384, 17152, 19584, 65536};
 
 TEST_P(Boundaries, U32) { check_around(SCL_U32, kLengths); }
 TEST_P(Boundaries, F32) { check_around(SCL_F32, kLengths); }
@@ -65,7 +66,8 @@ TEST_P(DefaultDispatch, LongLinesOfEveryDistribution) {
     SCOPED_TRACE(testing::Message() << "fill " << int(fill));
     check_sort(context(), generate(int(fill) % 2 == 0 ? SCL_F32 : SCL_S64, {600011}, fill));
   }
-  check_all_sorts(context(), generate(SCL_F32, {2500003}, Fill::kSprinkled), {}, Placement::kInPlace);
+  check_all_sorts(context(), generate(SCL_F32, {2500003}, Fill::kSprinkled), {},
+                  Placement::kInPlace);
 }
 
 TEST_P(DefaultDispatch, ABatchTakesAsManyLaunchesAsOneLine) {
@@ -99,8 +101,9 @@ TEST(ForcedPaths, AreTaken) {
                                                   {kOverflow, 1500, "overflowing buckets"},
                                                   {kOverflow, 30011, "overflowing buckets"}}) {
     REQUIRE_ENGINE(forced.setup.engine);
-    EXPECT_THAT(log_of_sort(Context(forced.setup), generate(SCL_U32, {forced.length}, Fill::kUniformBits)),
-                HasSubstr(forced.logs));
+    EXPECT_THAT(
+        log_of_sort(Context(forced.setup), generate(SCL_U32, {forced.length}, Fill::kUniformBits)),
+        HasSubstr(forced.logs));
   }
 }
 
@@ -119,8 +122,18 @@ TEST(Overflow, DoesNotComeFromEqualKeys) {
   REQUIRE_ENGINE(Setup::kKernels);
   const Context context(kPartition);
   for (const Fill fill : {Fill::kAllEqual, Fill::kSorted}) {
-    EXPECT_THAT(log_of_sort(context, generate(SCL_U32, {19000}, fill)), Not(HasSubstr("overflowing")));
+    EXPECT_THAT(log_of_sort(context, generate(SCL_U32, {19000}, fill)),
+                Not(HasSubstr("overflowing")));
   }
+}
+
+// With one block of words to a thread, the finish branches on a thread's own condition straight
+// after a barrier, which PoCL miscompiles unless the two are kept apart.
+TEST(Barriers, MayBeFollowedByABranch) {
+  REQUIRE_ENGINE(Setup::kKernels);
+  check_sort(
+      Context({"", Setup::kKernels, "finish_slots=1024,finish_threads=256,finish_bins=3072"}),
+      generate(SCL_U32, {32768}, Fill::kUniformBits));
 }
 
 // Lines that are short, long and, where there are levels, of several.
@@ -134,9 +147,11 @@ TEST_P(Variants, SortAllTheSame) {
   check_sort_by_key(context(), generate(SCL_U64, {3, 9001}, Fill::kZipf), SCL_C64, {1});
 }
 
-RUN_ON(Variants, kHostWide, Setup{"wide_positions", Setup::kKernels, kRadixTuning + ",position_bytes=8"},
+RUN_ON(Variants, kHostWide,
+       Setup{"wide_positions", Setup::kKernels, kRadixTuning + ",position_bytes=8"},
        Setup{"portable", Setup::kKernels, "ptx=0,local_bytes=32768,largest_group=256"},
-       Setup{"unrolled", Setup::kKernels, "unroll=1,split_tile=1024,finish_slots=1024,radix_tile=1024"},
+       Setup{"unrolled", Setup::kKernels,
+             "unroll=1,split_tile=1024,finish_slots=1024,radix_tile=1024"},
        Setup{"groups_of_1", Setup::kKernels, "largest_group=1,local_bytes=16384,unroll=0"},
        Setup{"groups_of_896", Setup::kKernels, "largest_group=896,local_bytes=16384"});
 

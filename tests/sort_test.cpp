@@ -24,7 +24,8 @@ class Sort : public SetupTest {
                         turn % 7 < 3 ? Placement::kInPlace : Placement::kNew);
       }
       for (const Ordering& ordering : kOrderings) {
-        check_sort(context(), generate(type, {length}, Fill::kExtremes), ordering, Placement::kInPlace);
+        check_sort(context(), generate(type, {length}, Fill::kExtremes), ordering,
+                   Placement::kInPlace);
         check_all_sorts(context(), generate(type, {length}, Fill::kSprinkled), ordering);
       }
     }
@@ -105,7 +106,8 @@ TEST_P(Sort, OnlyOneOperandInPlace) {
       Array other(context(), keys_in_place ? values.type : type, keys.dims);
       Array& keys_out = keys_in_place ? in[0] : other;
       Array& values_out = keys_in_place ? other : in[1];
-      ok(scl_sort_by_key(keys_out.out(), values_out.out(), in[0], in[1], 0, SCL_ASCENDING, SCL_INTO));
+      ok(scl_sort_by_key(keys_out.out(), values_out.out(), in[0], in[1], 0, SCL_ASCENDING,
+                         SCL_INTO));
       EXPECT_TRUE(same(keys_out.read(), take_along(keys, positions, 0)));
       EXPECT_TRUE(same(values_out.read(), take_along(values, positions, 0)));
     }
@@ -126,7 +128,8 @@ TEST_P(Sort, UnstableKeepsPairsTogether) {
 }
 
 TEST_P(Sort, Batches) {
-  for (const Dims& dims : {Dims{1, 50}, Dims{5, 901}, Dims{100, 77}, Dims{2047, 5}, Dims{20001, 3}}) {
+  for (const Dims& dims :
+       {Dims{1, 50}, Dims{5, 901}, Dims{100, 77}, Dims{2047, 5}, Dims{20001, 3}}) {
     check_all_sorts(context(), generate(SCL_F32, dims, Fill::kSprinkled), {0, SCL_DESCENDING});
     check_sort(context(), generate(SCL_F32, dims, Fill::kExtremes), {}, Placement::kInPlace);
     check_all_sorts(context(), generate(SCL_U64, dims, Fill::kHalfEqual), {}, Placement::kInPlace);

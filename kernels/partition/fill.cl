@@ -1,6 +1,6 @@
 // Puts back the words that were dropped for being equal to a splitter.
-#include "partition/levels.cl"
 #include "group.cl"
+#include "partition/levels.cl"
 
 // Moves the zeros and NaNs from the ends of the first level's tiles to their final places, but in
 // `saved`. Nothing else is ever written to those places. Each group takes a share of a line.
@@ -13,7 +13,7 @@ KERNEL collect_aside(global uint* work, Job job, Level level, SPAN(Word, saved),
   const uint first = min(GROUP % groups_per_line * share, tiles), last = min(first + share, tiles);
   OPEN(saved);
   words += words_offset + start;
-#define RUNS(kind) (work + level.runs + column_at(level, start, line, level.fan + (kind)))
+#define RUNS(kind) (work + level.runs + first_run_of(level, start, line, level.fan + (kind)))
 
   if (THREAD == 0) before[0] = before[1] = 0;
   LOCAL_BARRIER();
@@ -46,7 +46,8 @@ KERNEL fill_equals(global uint* work, Job job, SPAN(Key, keys_out), SPAN(const W
   for (uint f = GROUP; f < count; f += get_num_groups(0)) {
     const Fill fill = ((const global Fill*)(work + job.fills))[f];
     if (is_ambiguous(job.order, fill.word)) {
-      for (uint i = THREAD; i < fill.size; i += THREADS) keys_out[fill.start + i] = saved[fill.start + i];
+      for (uint i = THREAD; i < fill.size; i += THREADS)
+        keys_out[fill.start + i] = saved[fill.start + i];
     } else {
       const Key key = decode(job.order, fill.word);
       for (uint i = THREAD; i < fill.size; i += THREADS) keys_out[fill.start + i] = key;

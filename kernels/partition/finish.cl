@@ -16,9 +16,9 @@
 #define BLOCK (4 * TEAM_SIZE)
 #define FIRST_ITEM (TEAM * BLOCK + LANE)
 #define STEP(j) ((j) / 4 * 4 * THREADS + (j) % 4 * TEAM_SIZE)
-#define FOR_EACH_BLOCK(first)                            \
-  UNROLL for (uint first = 0; first < ITEMS; first += 4) \
-    if ((int)(STEP(first) + BLOCK) <= (int)(size - TEAM * BLOCK))
+#define FOR_EACH_BLOCK(first)                \
+  UNROLL for (uint first = 0; first < ITEMS; \
+              first += 4) if ((int)(STEP(first) + BLOCK) <= (int)(size - TEAM * BLOCK))
 #define FOR_EACH_ITEM(j, first) UNROLL for (uint j = first; j < first + 4; ++j)
 #define TAIL_ITEMS CEIL_DIV(BLOCK, THREADS)
 #define FOR_EACH_IN_TAIL(k) \
@@ -38,9 +38,10 @@ typedef struct {
   uint before, is_unsorted;
 } Finish;
 
-// Marks the bucket's runs, of which `run` is this thread's first, and returns its size. Leaves the number of words in
-// earlier buckets in s->before.
-INLINE uint mark_runs(local Finish* s, const global uint* runs, uint run, Segment segment, uint before) {
+// Marks the bucket's runs, of which `run` is this thread's first, and returns its size. Leaves the
+// number of words in earlier buckets in s->before.
+INLINE uint mark_runs(local Finish* s, const global uint* runs, uint step, uint run,
+                      Segment segment, uint before) {
   const uint count = CEIL_DIV(segment.size, TILE);
   uint size = 0, first = 0;
   do {
@@ -53,7 +54,7 @@ INLINE uint mark_runs(local Finish* s, const global uint* runs, uint run, Segmen
     before = 0;
     size += total;
     first += THREADS;
-    run = r + THREADS < count ? runs[r + THREADS] : 0;
+    run = r + THREADS < count ? runs[(r + THREADS) * step] : 0;
     LOCAL_BARRIER();
   } while (first < count);
   return size;
@@ -101,30 +102,31 @@ INLINE local uint* bin_of(local Finish* s, Binning binning, Word word) {
 }
 
 // Counting twice costs less than keeping each word's rank, which would halve the groups that fit.
-INLINE void gather_into_bins(local Finish* s, const global Word* words, uint size, Binning binning) {
+INLINE void gather_into_bins(local Finish* s, const global Word* words, uint size,
+                             Binning binning) {
   Word word[ITEMS], tail[TAIL_ITEMS];
   UNROLL for (uint j = 0; j < ITEMS; ++j) word[j] = 0;
   UNROLL for (uint k = 0; k < TAIL_ITEMS; ++k) tail[k] = 0;
-  FOR_EACH_BLOCK (first) {
+  FOR_EACH_BLOCK(first) {
     FOR_EACH_ITEM (j, first) word[j] = words[source_of(s->heads, s->shifts, FIRST_ITEM, STEP(j))];
   }
-  FOR_EACH_IN_TAIL (k) {
+  FOR_EACH_IN_TAIL(k) {
     tail[k] = words[source_of(s->heads, s->shifts, size - size % BLOCK + THREAD, k * THREADS)];
   }
 
-  FOR_EACH_BLOCK (first) {
+  FOR_EACH_BLOCK(first) {
     FOR_EACH_ITEM (j, first) atomic_inc(bin_of(s, binning, word[j]));
   }
-  FOR_EACH_IN_TAIL (k) atomic_inc(bin_of(s, binning, tail[k]));
+  FOR_EACH_IN_TAIL(k) atomic_inc(bin_of(s, binning, tail[k]));
   LOCAL_BARRIER();
   scan_bins(s);
 
-  FOR_EACH_BLOCK (first) {
+  FOR_EACH_BLOCK(first) {
     uint slot[4];
     FOR_EACH_ITEM (j, first) slot[j % 4] = atomic_inc(bin_of(s, binning, word[j]));
     FOR_EACH_ITEM (j, first) s->slots.words[PADDED(slot[j % 4])] = word[j];
   }
-  FOR_EACH_IN_TAIL (k) {
+  FOR_EACH_IN_TAIL(k) {
     const uint slot = atomic_inc(bin_of(s, binning, tail[k]));
     s->slots.words[PADDED(slot)] = tail[k];
   }
@@ -165,10 +167,13 @@ KERNEL finish_buckets(global uint* work, Job job, Level level, SPAN(const Word, 
   const global uint* equals = equals_of(work, level, index);
   const bool has_equals = !DISTINCT_WORDS && segment.method == BY_SEARCH_AND_EQUALITY;
 
-  const global uint* columns = work + level.runs + column_at(level, segment.start, index, 0);
+  const global uint* columns = work + level.runs + first_run_of(level, segment.start, index, 0);
 
   // Each bucket's runs are read while the one before it is sorted.
-#define FIRST_RUN(b) ((b) < segment.fan && THREAD < CEIL_DIV(segment.size, TILE) ? columns[(b)*level.rows + THREAD] : 0)
+#define FIRST_RUN(b)                                               \
+  ((b) < segment.fan && THREAD < CEIL_DIV(segment.size, TILE)      \
+       ? columns[(b)*level.bucket_step + THREAD * level.tile_step] \
+       : 0)
   uint next_run = FIRST_RUN(GROUP % level.groups);
   for (uint bucket = GROUP % level.groups; bucket < segment.fan; bucket += level.groups) {
     const Word splitter = splitters[bucket];
@@ -177,8 +182,8 @@ KERNEL finish_buckets(global uint* work, Job job, Level level, SPAN(const Word, 
     clear_heads(s.heads, SLOTS);
     if (THREAD == 0) s.before = s.is_unsorted = 0;
 
-    const uint size = mark_runs(&s, columns + bucket * level.rows, next_run, segment,
-                                has_equals ? equals_before(equals, bucket) : 0);
+    const uint size = mark_runs(&s, columns + bucket * level.bucket_step, level.tile_step, next_run,
+                                segment, has_equals ? equals_before(equals, bucket) : 0);
     next_run = FIRST_RUN(bucket + level.groups);
     const uint start = segment.start + s.before;
     if (has_equals) request_fill(work, job, splitter, start + size, equals[bucket]);

@@ -47,12 +47,12 @@ INLINE uint ramp_cell(Ramp ramp, Word word) {
 #define BY_SEARCH_AND_EQUALITY 2  // words equal to a splitter are counted and dropped
 
 typedef struct {
-  Ramp ramp;   // its low bound and `high` enclose the sample, not every word
+  Ramp ramp;  // its low bound and `high` enclose the sample, not every word
   ulong high;
   uint start, size;  // its place in the result
   uint fan, method;
   // The bucket of the level above that it is:
-  uint source_start, source_runs, source_column;
+  uint source_start, source_runs, source_run;
 } Segment;
 
 // A tile of a later level, and the runs that it is gathered from.
@@ -67,12 +67,13 @@ typedef struct {
   uint segments;    // a Segment each
   uint splitters;   // for each bucket, its greatest word
   uint equals;      // for each bucket, how many copies of that word were dropped
-  uint runs;        // for each bucket, a column with a row for each tile
+  uint runs;        // for each bucket and tile, where the one is in the other
   uint run_starts;  // like the level above's `runs`: where in the segment each run begins
   uint tiles;       // a Tile for each, in the order to split them
-  uint fan, rows;   // the dimensions of those tables
-  uint bucket_size;  // the mean to aim for
-  uint groups;       // how many work-groups share a segment
+  uint fan;
+  uint bucket_step, tile_step;  // the strides of `runs`
+  uint bucket_size;             // the mean to aim for
+  uint groups;                  // how many work-groups share a segment
 } Level;
 
 // What is left to do at the end: to write copies of a word, or to sort a bucket that overflowed.
@@ -110,12 +111,10 @@ INLINE global uint* equals_of(global uint* work, Level level, uint segment) {
   return work + level.equals + segment * level.fan;
 }
 
-// Each segment may end with a short tile, so each adds a row.
-INLINE uint first_row(uint start, uint segment) { return start / TILE + segment; }
-
-// A segment's part of a column of `runs`. Set-aside words have the two columns after the buckets.
-INLINE uint column_at(Level level, uint start, uint segment, uint bucket) {
-  return bucket * level.rows + first_row(start, segment);
+// The index in `runs` of a bucket's first run. Each segment may end with a short tile, so each adds
+// one. Set-aside words count as two buckets after the last.
+INLINE uint first_run_of(Level level, uint start, uint segment, uint bucket) {
+  return bucket * level.bucket_step + (start / TILE + segment) * level.tile_step;
 }
 
 INLINE uint make_run(uint begin, uint size) { return begin | size << 16; }

@@ -69,7 +69,8 @@ INLINE void try_ramp(local Plan* s, Job job, Segment* segment) {
 INLINE Word ramp_splitter(Segment segment, uint bucket) {
   const Word low = segment.ramp.low, high = segment.high;
   const Word steps = CEIL_DIV((bucket + 1) << RAMP_POINT, segment.ramp.scale);
-  return steps > (high - low) >> segment.ramp.shift ? high : low + (steps << segment.ramp.shift) - 1;
+  return steps > (high - low) >> segment.ramp.shift ? high
+                                                    : low + (steps << segment.ramp.shift) - 1;
 }
 
 // Completes the segment from its sample, and publishes it.
@@ -192,9 +193,9 @@ KERNEL plan_buckets(global uint* work, Job job, Level level, Level above, SPAN(c
   }
   segment.source_start = parent.start;
   segment.source_runs = CEIL_DIV(parent.size, TILE);
-  segment.source_column = column_at(above, parent.start, parent_index, bucket);
-  const global uint* runs = work + above.runs + segment.source_column;
-  global uint* run_starts = work + level.run_starts + segment.source_column;
+  segment.source_run = first_run_of(above, parent.start, parent_index, bucket);
+  const global uint* runs = work + above.runs + segment.source_run;
+  global uint* run_starts = work + level.run_starts + segment.source_run;
   const global uint* equals = equals_of(work, above, parent_index);
 
   if (THREAD == 0) s->before = 0;
@@ -254,8 +255,12 @@ KERNEL list_tiles(global uint* work, Level level, Level above, uint segments) {
     const uint size = min(segment.size - t * TILE, (uint)TILE);
     const uint ends[2] = {t * TILE, t * TILE + size - 1};
     uint run[2];
-    find_runs(run, ends, 2, work + level.run_starts + segment.source_column, segment.source_runs);
-    const Tile tile = {index, t, size, segment.source_column + run[0], run[1] - run[0] + 1,
+    find_runs(run, ends, 2, work + level.run_starts + segment.source_run, segment.source_runs);
+    const Tile tile = {index,
+                       t,
+                       size,
+                       segment.source_run + run[0],
+                       run[1] - run[0] + 1,
                        segment.source_start + run[0] * TILE};
     ((global Tile*)(work + level.tiles))[base + before + t - first] = tile;
   }

@@ -12,10 +12,10 @@ typedef struct {
 } Recovery;
 
 INLINE void gather_runs(local Recovery* s, global Word* bucket, const global Word* tiles,
-                        const global uint* runs, uint count) {
+                        const global uint* runs, uint step, uint count) {
   uint size = 0;
   for (uint first = 0; first < count; first += THREADS) {
-    const uint r = first + THREAD, run = r < count ? runs[r] : 0;
+    const uint r = first + THREAD, run = r < count ? runs[r * step] : 0;
     uint total;
     const uint place = size + group_exclusive_sum(&s->scan, run_size(run), &total);
     for (uint done = 0; done < run_size(run); done += RUN) {
@@ -68,9 +68,10 @@ KERNEL recover_overflows(global uint* work, Job job, Level level, SPAN(const Wor
     const Overflow overflow = ((const global Overflow*)(work + job.overflows))[o];
     const Segment segment = *segment_at(work, level, overflow.segment);
     global Word* bucket = room + overflow.start;
-    gather_runs(&s, bucket, words + segment.start,
-                work + level.runs + column_at(level, segment.start, overflow.segment, overflow.bucket),
-                CEIL_DIV(segment.size, TILE));
+    gather_runs(
+        &s, bucket, words + segment.start,
+        work + level.runs + first_run_of(level, segment.start, overflow.segment, overflow.bucket),
+        level.tile_step, CEIL_DIV(segment.size, TILE));
     for (ulong sorted = SLOTS / 2; sorted < overflow.size; sorted *= 2) {
       merge_across_chunks(bucket, overflow.size, sorted);
       sort_chunks(&s, bucket, overflow.size);

@@ -18,7 +18,7 @@ INLINE Result advance_result(Result result, long distance) {
 }
 
 // The outputs from `start` on.
-#define RESULT_AT(start)                                                                     \
+#define RESULT_AT(start)                                                                    \
   advance_result((Result){keys_out + keys_out_offset, positions_out + positions_out_offset, \
                           keys + keys_offset + (start) / job.length * job.length},          \
                  start)
@@ -26,7 +26,8 @@ INLINE Result advance_result(Result result, long distance) {
 INLINE void store_result(Result result, Job job, uint i, Word word) {
 #if DISTINCT_WORDS
   const uint code = word >> 32, position = (uint)word >> clz(job.length);
-  result.keys_out[i] = is_ambiguous(job.order, code) ? result.line[position] : decode(job.order, code);
+  result.keys_out[i] =
+      is_ambiguous(job.order, code) ? result.line[position] : decode(job.order, code);
   result.positions_out[i] = position;
 #else
   result.keys_out[i] = decode(job.order, word);

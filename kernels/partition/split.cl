@@ -55,41 +55,44 @@ INLINE void load_splitters(local Split* s, Segment segment, const global Word* s
 
 // Each position is a multiple of twice the step, so padding both and adding them is exact.
 INLINE void search_splitters(local Split* s, uint* bucket, const Word* word, uint fan) {
-  FOR_EACH_IN_BATCH (k) bucket[k] = 0;
+  FOR_EACH_IN_BATCH(k) bucket[k] = 0;
   UNROLL for (uint step = MAX_FAN / 2; step > 0; step /= 2) {
     if (step >= fan) continue;
     Word probe[BATCH];
-    FOR_EACH_IN_BATCH (k) probe[k] = (&SPLITTER(bucket[k]))[PADDED(step - 1)];
-    FOR_EACH_IN_BATCH (k) {
+    FOR_EACH_IN_BATCH(k) probe[k] = (&SPLITTER(bucket[k]))[PADDED(step - 1)];
+    FOR_EACH_IN_BATCH(k) {
       if (probe[k] < word[k]) bucket[k] += 4 * PADDED(step);
     }
   }
 }
 
 // Finds and counts each word's bucket. Two share a register, so that more groups fit at once.
-INLINE void count_buckets(local Split* s, uint* pairs, const Word* word, uint size, Segment segment) {
-  FOR_EACH_BATCH (first) {
+INLINE void count_buckets(local Split* s, uint* pairs, const Word* word, uint size,
+                          Segment segment) {
+  FOR_EACH_BATCH(first) {
     uint bucket[BATCH];
     if (segment.method == BY_RAMP) {
       const Word low = segment.ramp.low, high = segment.high;
-      FOR_EACH_IN_BATCH (k) bucket[k] = 4 * PADDED(ramp_cell(segment.ramp, clamp(word[first + k], low, high)));
+      FOR_EACH_IN_BATCH(k)
+      bucket[k] = 4 * PADDED(ramp_cell(segment.ramp, clamp(word[first + k], low, high)));
     } else {
       search_splitters(s, bucket, word + first, segment.fan);
     }
     if (size < TILE) {
-      FOR_EACH_IN_BATCH (k) bucket[k] = IS_HELD(first + k) ? bucket[k] : NO_BUCKET;
+      FOR_EACH_IN_BATCH(k) bucket[k] = IS_HELD(first + k) ? bucket[k] : NO_BUCKET;
     }
     if (!DISTINCT_WORDS && segment.method == BY_SEARCH_AND_EQUALITY) {
       bool is_equal[BATCH];
-      FOR_EACH_IN_BATCH (k) is_equal[k] = word[first + k] == SPLITTER(bucket[k]);
-      FOR_EACH_IN_BATCH (k) {
+      FOR_EACH_IN_BATCH(k) is_equal[k] = word[first + k] == SPLITTER(bucket[k]);
+      FOR_EACH_IN_BATCH(k) {
         atomic_inc(COUNTER(bucket[k] + (is_equal[k] ? 4 * DROPPED : 0)));
         bucket[k] = is_equal[k] ? NO_BUCKET : bucket[k];
       }
     } else {
-      FOR_EACH_IN_BATCH (k) atomic_inc(COUNTER(bucket[k]));
+      FOR_EACH_IN_BATCH(k) atomic_inc(COUNTER(bucket[k]));
     }
-    UNROLL for (uint k = 0; k < BATCH; k += 2) pairs[(first + k) / 2] = bucket[k] + (bucket[k + 1] << 16);
+    UNROLL for (uint k = 0; k < BATCH; k += 2) pairs[(first + k) / 2] =
+        bucket[k] + (bucket[k + 1] << 16);
   }
 }
 
@@ -106,7 +109,8 @@ INLINE uint place_runs(local Split* s, global uint* work, Job job, Level level, 
     const uint b = THREAD * OWN_BUCKETS + k;
     if (b >= segment.fan) break;
     s->counts[PADDED(b)] = begin;
-    work[level.runs + column_at(level, segment.start, index, b) + tile] = make_run(begin, count[k]);
+    work[level.runs + first_run_of(level, segment.start, index, b) + tile * level.tile_step] =
+        make_run(begin, count[k]);
     begin += count[k];
     if (DISTINCT_WORDS || s->counts[DROPPED + PADDED(b)] == 0) continue;
     atomic_add(&equals_of(work, level, index)[b], s->counts[DROPPED + PADDED(b)]);
@@ -122,10 +126,10 @@ INLINE void stage_words(local Split* s, const Word* word, const uint* pairs) {
   uint differences = 0;
   UNROLL for (uint p = 0; p < ITEMS / 2; ++p) differences |= pairs[p] ^ BUCKET(0) * 0x10001;
   if (differences != 0) {
-    FOR_EACH_BATCH (first) {
+    FOR_EACH_BATCH(first) {
       uint slot[BATCH];
-      FOR_EACH_IN_BATCH (k) slot[k] = atomic_inc(COUNTER(BUCKET(first + k)));
-      FOR_EACH_IN_BATCH (k) {
+      FOR_EACH_IN_BATCH(k) slot[k] = atomic_inc(COUNTER(BUCKET(first + k)));
+      FOR_EACH_IN_BATCH(k) {
         if (slot[k] < TILE) s->words[slot[k]] = word[first + k];
       }
     }
@@ -141,10 +145,10 @@ INLINE void write_tile(local Split* s, global Word* out, uint kept, uint skew) {
   // The skew aligns the teams' stores with the cache lines.
   const uint mine = (THREAD - skew) % THREADS;
   ADVANCE(out, mine);
-  FOR_EACH_BATCH (first) {
+  FOR_EACH_BATCH(first) {
     Word staged[BATCH];
-    FOR_EACH_IN_BATCH (k) staged[k] = (s->words + mine)[(first + k) * THREADS];
-    FOR_EACH_IN_BATCH (k) {
+    FOR_EACH_IN_BATCH(k) staged[k] = (s->words + mine)[(first + k) * THREADS];
+    FOR_EACH_IN_BATCH(k) {
       if ((int)((first + k) * THREADS) < (int)(kept - mine)) out[(first + k) * THREADS] = staged[k];
     }
   }
@@ -168,7 +172,8 @@ INLINE uint set_aside(local Split* s, Job job, global Word* out, const global Ke
   uint zero_place = before & 0xFFFF, nan_place = (totals & 0xFFFF) + (before >> 16);
   for (uint i = first; i < last && counts != 0; ++i) {
     const Key code = encode(job.order, s->words[i]);
-    if (is_ambiguous(job.order, code)) out[code == ZERO_CODE ? zero_place++ : nan_place++] = s->words[i];
+    if (is_ambiguous(job.order, code))
+      out[code == ZERO_CODE ? zero_place++ : nan_place++] = s->words[i];
   }
   LOCAL_BARRIER();
   return totals;
@@ -204,9 +209,10 @@ KERNEL split_lines(global uint* work, Job job, Level level, SPAN(Word, out),
   uint aside = 0;
   if (s.has_ambiguous) aside = set_aside(&s, job, out + kept, keys, size);
   if (THREAD == 0) {
-    global uint* runs = work + level.runs + column_at(level, segment.start, index, level.fan) + tile;
+    global uint* runs =
+        work + level.runs + first_run_of(level, segment.start, index, level.fan) + tile;
     runs[0] = make_run(kept, aside & 0xFFFF);
-    runs[level.rows] = make_run(kept + (aside & 0xFFFF), aside >> 16);
+    runs[level.bucket_step] = make_run(kept + (aside & 0xFFFF), aside >> 16);
   }
 #endif
   stage_words(&s, word, pairs);
@@ -230,7 +236,8 @@ KERNEL split_buckets(global uint* work, Job job, Level level, Level above, SPAN(
   FOR_GROUP (r, tile.runs) {
     const uint run = work[above.runs + tile.first_run + r];
     const uint place = work[level.run_starts + tile.first_run + r] - tile.index * TILE;
-    mark_run(s.heads, s.shifts, size, place, run_size(run), tile.source + r * TILE + run_begin(run));
+    mark_run(s.heads, s.shifts, size, place, run_size(run),
+             tile.source + r * TILE + run_begin(run));
   }
   LOCAL_BARRIER();
 

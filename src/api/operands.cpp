@@ -82,7 +82,8 @@ void Operands::check_wanted() const {
     if (output.handle != nullptr) return;
     names += concat(names.empty() ? "" : " and ", output.name);
   }
-  fail(SCL_ERR_ARGUMENT, names, outputs_.size() == 1 ? " is NULL" : " are NULL, so no output is wanted");
+  fail(SCL_ERR_ARGUMENT, names,
+       outputs_.size() == 1 ? " is NULL" : " are NULL, so no output is wanted");
 }
 
 Operands::Outputs Operands::allocate() {

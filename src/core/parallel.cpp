@@ -39,7 +39,7 @@ void run_on_threads(int64_t count, const std::function<void(int64_t)>& task) {
   const auto work = [&] {
     for (int64_t i = next++; i < count; i = next++) task(i);
   };
-  std::vector<std::future<void>> helpers;
+  std::vector<std::future<void> > helpers;
   for (int64_t i = 1; i < std::min(count, available_threads()); ++i) {
     helpers.push_back(std::async(std::launch::async | std::launch::deferred, work));
   }

@@ -30,7 +30,8 @@ void sort_along(int dim, const KeyOrder& order, const SortArrays& arrays) {
     job.payload = arrays.values ? Payload::kValues : Payload::kPositions;
     job.value_bytes = arrays.values_out->type->bytes;
     if (arrays.values) job.values = values.emplace(*engine, *arrays.values, dim).lines.span();
-    job.values_out = values_out.emplace(*arrays.values_out, dim, values ? &*values : nullptr).span();
+    job.values_out =
+        values_out.emplace(*arrays.values_out, dim, values ? &*values : nullptr).span();
   }
 
   engine->sort(job);

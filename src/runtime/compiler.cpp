@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <fstream>
 #include <set>
 
 #include "core/integers.h"
@@ -21,6 +20,12 @@ void append_file(std::string& source, std::string_view name, std::set<std::strin
   if (!seen.insert(name).second) return;
   std::string_view text = kernel_file(name);
   if (text.empty()) fail(SCL_ERR_INTERNAL, "there is no kernel file ", name);
+  // Some compilers warn of this line in a joined file, and print that whatever the options say.
+  constexpr std::string_view kOnce = "#pragma once\n";
+  if (const size_t once = text.find(kOnce); once != std::string_view::npos) {
+    source += text.substr(0, once);
+    text.remove_prefix(once + kOnce.size());
+  }
   constexpr std::string_view kInclude = "\n#include \"";
   for (size_t at = text.find(kInclude); at != std::string_view::npos; at = text.find(kInclude)) {
     source += text.substr(0, at + 1);
@@ -34,22 +39,27 @@ void append_file(std::string& source, std::string_view name, std::set<std::strin
 
 }  // namespace
 
-Program& Compiler::program(const char* file, const Defines& defines, int64_t threads, int64_t registers) {
+Program& Compiler::program(const char* file, const Defines& defines, int64_t threads,
+                           int64_t registers) {
   threads = floor_pow2(std::min(threads, tuning_.largest_group));
   registers = device_.nvidia_generation > 0 ? std::min(registers, kGroupRegisters / threads) : 0;
-  const std::string key = file + defines.with("THREADS", threads).with("REGISTERS", registers).text();
+  const std::string key =
+      file + defines.with("THREADS", threads).with("REGISTERS", registers).text();
   const auto known = programs_.find(key);
   if (known != programs_.end()) return known->second;
 
   Program built = build(file, defines, threads, registers);
-  while (built.threads > 1 && !can_launch(built)) built = build(file, defines, built.threads / 2, registers);
+  while (built.threads > 1 && !can_launch(built))
+    built = build(file, defines, built.threads / 2, registers);
   return programs_.emplace(key, std::move(built)).first->second;
 }
 
-Program Compiler::build(const char* file, const Defines& defines, int64_t threads, int64_t registers) {
+Program Compiler::build(const char* file, const Defines& defines, int64_t threads,
+                        int64_t registers) {
   std::string source = defines.with("THREADS", threads)
                            .with("REGISTERS", registers)
                            .with("ALLOW_PTX", tuning_.ptx)
+                           .with("ON_CPU", device_.kind == SCL_DEVICE_CPU)
                            .with("ALLOW_UNROLL", tuning_.unroll)
                            .text();
   std::set<std::string_view> seen;
@@ -57,7 +67,6 @@ Program Compiler::build(const char* file, const Defines& defines, int64_t thread
 
   std::string options = kOptions;
   if (registers > 0) options += concat(" -cl-nv-maxrregcount=", registers);
-  if (tuning_.variant >= 1024) options += " -cl-nv-verbose";
 
   std::vector<cl::Kernel> kernels;
   load_or_compile(file, source, options).createKernels(&kernels);
@@ -69,7 +78,8 @@ Program Compiler::build(const char* file, const Defines& defines, int64_t thread
   return program;
 }
 
-cl::Program Compiler::load_or_compile(const char* file, const std::string& source, const std::string& options) {
+cl::Program Compiler::load_or_compile(const char* file, const std::string& source,
+                                      const std::string& options) {
   const std::vector<cl::Device> targets{device_.handle};
   const std::string key = concat(device_.platform, '\n', device_.name, '\n', device_.driver, '\n',
                                  options, '\n', source);
@@ -94,7 +104,6 @@ cl::Program Compiler::load_or_compile(const char* file, const std::string& sourc
     fail(SCL_ERR_DEVICE, device_.name, " could not compile ", file, ": ",
          program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_.handle));
   }
-  if (tuning_.variant >= 1024) { if (auto d = getenv("DUMP")) { auto b = program.getInfo<CL_PROGRAM_BINARIES>().at(0); std::ofstream(concat(d, "/", std::filesystem::path(file).stem().string(), source.find("Word ulong") != std::string::npos ? "64" : "32", ".ptx")) << b.data(); } }
   if (disk_.enabled()) disk_.store(key, program.getInfo<CL_PROGRAM_BINARIES>().at(0));
   log_.note("compiled ", file, ": ",
             (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1), " ms");

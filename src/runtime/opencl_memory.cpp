@@ -10,7 +10,8 @@ namespace {
 
 std::shared_ptr<std::byte> map_buffer(const cl::CommandQueue& queue, const cl::Buffer& buffer,
                                       int64_t bytes) {
-  void* data = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size_t(bytes));
+  void* data =
+      queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size_t(bytes));
   return {static_cast<std::byte*>(data), [queue, buffer](std::byte* mapped) {
             // A deleter cannot throw. A queue that refuses this fails its next wait too.
             clEnqueueUnmapMemObject(queue(), buffer(), mapped, 0, nullptr, nullptr);
@@ -106,7 +107,8 @@ class OpenClMemory final : public Memory {
     try {
       for (Stage& stage : stages_) {
         if (stage.data != nullptr) continue;
-        const cl::Buffer pinned(context_, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size_t(piece_));
+        const cl::Buffer pinned(context_, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
+                                size_t(piece_));
         stage.data = map_buffer(queue_, pinned, piece_);
       }
     } catch (const cl::Error&) {

@@ -27,7 +27,8 @@ bool Queue::runs_with_local_bytes(int64_t bytes) {
   cl_uint sum = 0;
   try {
     const cl::Buffer result(context_, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof sum, &sum);
-    launch(program("probe_local.cl", Defines().with("WORDS", words), 256), "probe_local", 1, result);
+    launch(program("probe_local.cl", Defines().with("WORDS", words), 256), "probe_local", 1,
+           result);
     queue_.enqueueReadBuffer(result, CL_TRUE, 0, sizeof sum, &sum);
   } catch (const cl::Error&) {
     return false;

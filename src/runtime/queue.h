@@ -25,7 +25,8 @@ class Queue {
 
   const cl::CommandQueue& handle() const { return queue_; }
 
-  Program& program(const char* file, const Defines& defines, int64_t threads, int64_t registers = 0) {
+  Program& program(const char* file, const Defines& defines, int64_t threads,
+                   int64_t registers = 0) {
     return compiler_.program(file, defines, threads, registers);
   }
 

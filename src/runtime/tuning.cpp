@@ -9,21 +9,25 @@
 namespace scl {
 namespace {
 
+// Measured on an H100.
 void tune_for_hopper(Tuning& tuning) {
   tuning.local_bytes = 112 << 10;  // half of a multiprocessor's, less what the driver takes
-  tuning.max_fan = 512;
-  tuning.plan_registers = tuning.radix_registers = 64;
-  tuning.split_registers[0] = 64;
-  tuning.split_registers[1] = 128;
-  tuning.finish_registers[0] = 64;
-  tuning.finish_registers[1] = 128;
-  tuning.finish_buckets = 16;
-  tuning.variant = 1;
-  tuning.plan_threads = 512;
+  tuning.short_registers = 80;
+
+  // Writing part of a 32-byte sector is slow, so the longer a digit's run, the better.
   tuning.radix_threads = 512;
-  tuning.radix_tile = 8192;
+  tuning.radix_tile = 16384;
+  tuning.radix_registers = 128;
+
+  // Two levels then reach 2^29 keys, in runs of about a cache line.
+  tuning.max_fan = 512;
   tuning.split_tile[0] = tuning.split_tile[1] = 8192;
   tuning.finish_slots[0] = tuning.finish_slots[1] = 8192;
+  tuning.plan_threads = 512;
+  tuning.plan_registers = 64;
+  // Three groups of 4-byte words fit a multiprocessor without spilling, or two of 8-byte words.
+  tuning.split_registers[0] = tuning.finish_registers[0] = 80;
+  tuning.split_registers[1] = tuning.finish_registers[1] = 128;
 }
 
 Tuning table_row(const Device& device) {
@@ -78,7 +82,6 @@ void set(Tuning& tuning, const Device& device, const std::string& name, int64_t 
   offer("plan_registers", tuning.plan_registers, 0, 255);
   offer("radix_registers", tuning.radix_registers, 0, 255);
   offer("short_registers", tuning.short_registers, 0, 255);
-  offer("variant", tuning.variant, 0, 1 << 20);
   offer("host_shared_line", tuning.host_shared_line, 1, INT64_MAX);
 }
 

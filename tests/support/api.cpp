@@ -37,7 +37,9 @@ ScopedVariable::~ScopedVariable() { set_variable(name_, previous_); }
 std::optional<int> device_for(Setup::Engine engine) {
   int device = 0;
   int64_t kind = 0;
-  ok(scl_device_find(&device, engine == Setup::kHost ? "host" : engine == Setup::kKernels ? "" : "cpu"));
+  ok(scl_device_find(&device, engine == Setup::kHost      ? "host"
+                              : engine == Setup::kKernels ? ""
+                                                          : "cpu"));
   ok(scl_device_number(&kind, device, SCL_DEVICE_KIND));
   if (engine != Setup::kHost && kind == SCL_DEVICE_HOST) return {};
   return device;
@@ -47,7 +49,8 @@ Context::Context(const Setup& setup) {
   const ScopedVariable engine("SORTCL_ENGINE", setup.engine == Setup::kKernels ? "kernels" : "");
   // The caller's own tuning comes first, so the whole suite can run under it.
   const char* outer = std::getenv("SORTCL_TUNING");
-  const ScopedVariable tuning("SORTCL_TUNING", (outer != nullptr ? outer : "") + ("," + setup.tuning));
+  const ScopedVariable tuning("SORTCL_TUNING",
+                              (outer != nullptr ? outer : "") + ("," + setup.tuning));
   ok(scl_context_create(&handle_, device_for(setup.engine).value()));
 }
 

@@ -112,10 +112,10 @@ class SetupTest : public testing::TestWithParam<Setup> {
 };
 
 // Skips a test for which this machine has no device, or fails it under SORTCL_TEST_ALL_ENGINES.
-#define REQUIRE_ENGINE(engine)                                                         \
-  if (!test::device_for(engine)) {                                                     \
-    ASSERT_EQ(std::getenv("SORTCL_TEST_ALL_ENGINES"), nullptr) << "no OpenCL device";  \
-    GTEST_SKIP() << "no OpenCL device for this engine";                                \
+#define REQUIRE_ENGINE(engine)                                                        \
+  if (!test::device_for(engine)) {                                                    \
+    ASSERT_EQ(std::getenv("SORTCL_TEST_ALL_ENGINES"), nullptr) << "no OpenCL device"; \
+    GTEST_SKIP() << "no OpenCL device for this engine";                               \
   }
 
 #define RUN_ON(suite, ...)                                        \

@@ -77,7 +77,8 @@ Data::Data(scl_dtype element_type, Dims shape)
     : type(element_type),
       width(facts(type).bytes),
       dims(std::move(shape)),
-      bytes(size_t(std::accumulate(dims.begin(), dims.end(), int64_t{width}, std::multiplies<>()))) {}
+      bytes(
+          size_t(std::accumulate(dims.begin(), dims.end(), int64_t{width}, std::multiplies<>()))) {}
 
 std::string Data::describe() const { return facts(type).name + testing::PrintToString(dims); }
 
@@ -108,6 +109,12 @@ void Data::copy_element(int64_t to, const Data& from, int64_t at) {
   std::memcpy(&bytes[to * width], &from.bytes[at * width], width);
 }
 
+Data from_numbers(scl_dtype type, const std::vector<long double>& numbers, const Dims& dims) {
+  Data data(type, dims.empty() ? Dims{int64_t(numbers.size())} : dims);
+  for (int64_t i = 0; i < data.size(); ++i) data.set_number(i, numbers.at(i));
+  return data;
+}
+
 testing::AssertionResult same(const Data& actual, const Data& expected) {
   if (actual.type != expected.type || actual.dims != expected.dims) {
     return testing::AssertionFailure() << actual.describe() << " is not " << expected.describe();
@@ -115,8 +122,9 @@ testing::AssertionResult same(const Data& actual, const Data& expected) {
   const auto at = std::mismatch(actual.bytes.begin(), actual.bytes.end(), expected.bytes.begin());
   if (at.first == actual.bytes.end()) return testing::AssertionSuccess();
   const int64_t i = (at.first - actual.bytes.begin()) / actual.width;
-  return testing::AssertionFailure() << "element " << i << " of " << actual.describe()
-                                     << " has bits " << actual.bits(i) << ", not " << expected.bits(i);
+  return testing::AssertionFailure()
+         << "element " << i << " of " << actual.describe() << " has bits " << actual.bits(i)
+         << ", not " << expected.bits(i);
 }
 
 std::vector<Fill> all_fills() {
@@ -184,6 +192,13 @@ Data gather_view(const Data& base, int64_t offset, const Dims& dims, const Dims&
   int64_t i = 0;
   for (const int64_t at : view_positions(offset, dims, strides)) view.copy_element(i++, base, at);
   return view;
+}
+
+Data scatter_view(Data base, int64_t offset, const Dims& strides, const Data& view) {
+  int64_t i = 0;
+  for (const int64_t at : view_positions(offset, view.dims, strides))
+    base.copy_element(at, view, i++);
+  return base;
 }
 
 }  // namespace test

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 #include <sortcl/sortcl.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <string>
@@ -32,7 +33,8 @@ struct Data {
   template <class T>
   static Data of(scl_dtype type, const std::vector<T>& values, Dims dims = {}) {
     Data data(type, dims.empty() ? Dims{int64_t(values.size())} : dims);
-    std::memcpy(data.bytes.data(), values.data(), data.bytes.size());
+    std::copy_n(reinterpret_cast<const uint8_t*>(values.data()), data.bytes.size(),
+                data.bytes.begin());
     return data;
   }
 
@@ -55,6 +57,9 @@ struct Data {
   std::vector<uint8_t> bytes;
 };
 
+// With no dims, it is one line.
+Data from_numbers(scl_dtype type, const std::vector<long double>& numbers, const Dims& dims = {});
+
 // Compares type, shape and bits, and names the first difference.
 testing::AssertionResult same(const Data& actual, const Data& expected);
 
@@ -72,7 +77,7 @@ enum class Fill {
   kAndOfThree,
   kHalfEqual,
   kPeriodic,
-  kExtremes,  // only zeros, infinities, NaNs and the least and greatest of the type
+  kExtremes,   // only zeros, infinities, NaNs and the least and greatest of the type
   kSprinkled,  // a few of those among normal values
 };
 
@@ -82,6 +87,10 @@ Data generate(scl_dtype type, const Dims& dims, Fill fill, uint64_t seed = 1);
 
 // The elements of a view of `base`, computed from the definition.
 Data gather_view(const Data& base, int64_t offset, const Dims& dims, const Dims& strides);
+
+// `base` with the elements of such a view replaced.
+Data scatter_view(Data base, int64_t offset, const Dims& strides, const Data& view);
+
 std::vector<int64_t> view_positions(int64_t offset, const Dims& dims, const Dims& strides);
 
 }  // namespace test

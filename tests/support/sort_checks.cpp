@@ -13,8 +13,9 @@ class Sorted {
   scl_array* out() { return in_place_ ? in_.out() : out_.out(); }
 
   void check(const Data& positions, const Ordering& ordering, const char* what) const {
-    SCOPED_TRACE(testing::Message() << what << ", dim " << ordering.dim << ", order " << ordering.order
-                                    << ", flags " << ordering.flags << ", in place " << in_place_);
+    SCOPED_TRACE(testing::Message()
+                 << what << ", dim " << ordering.dim << ", order " << ordering.order << ", flags "
+                 << ordering.flags << ", in place " << in_place_);
     EXPECT_TRUE(same((in_place_ ? in_ : out_).read(), take_along(data_, positions, ordering.dim)));
     if (!in_place_) {
       EXPECT_TRUE(same(in_.read(), data_)) << "the input changed";

@@ -52,12 +52,14 @@ class LineSorter {
         keys_out_(mapper_.map<Key>(job.keys_out)),
         values_(mapper_.map(job.values, job.value_bytes)),
         values_out_(mapper_.map(job.values_out, job.value_bytes)) {
-    context.log().note("path: host, ", shares_lines_ ? "all threads to a line" : "a thread to a line");
+    context.log().note("path: host, ",
+                       shares_lines_ ? "all threads to a line" : "a thread to a line");
   }
 
   void run() {
     const int64_t workers =
-        shares_lines_ ? 1 : std::min({thread_count(), job_.lines, ceil_div(job_.elements(), kGrain)});
+        shares_lines_ ? 1
+                      : std::min({thread_count(), job_.lines, ceil_div(job_.elements(), kGrain)});
     Word* words = mapper_.scratch<Word>(workers * job_.length);
     if (job_.payload == Payload::kValues && values_ == values_out_) {
       const int64_t bytes = job_.elements() * job_.value_bytes;

@@ -23,8 +23,8 @@ struct ItemFormat {
 int64_t most_slots(Context& context, const ItemFormat& format) {
   const int64_t bytes = format.word_bytes + (format.tagged ? 2 : 0);
   // Padding adds at most a sixteenth.
-  return floor_pow2(std::min(context.queue().local_bytes() * 16 / 17 / bytes,
-                             most_items(context.tuning())));
+  return floor_pow2(
+      std::min(context.queue().local_bytes() * 16 / 17 / bytes, most_items(context.tuning())));
 }
 
 }  // namespace
@@ -41,13 +41,15 @@ void bitonic_sort(Context& context, const SortJob& job) {
                                  most_slots(context, format));
   context.log().note("path: bitonic, ", slots / padded, " lines to a group");
 
-  const Defines defines = sort_defines(job).with("VARIANT", context.tuning().variant)
+  const Defines defines = sort_defines(job)
                               .with("Word", type_of_size(format.word_bytes))
                               .with("RANKED", format.ranked)
                               .with("TAGGED", format.tagged)
-                              .with("BITONIC_LEVELS", context.tuning().bitonic_levels).with("SLOTS", slots);
+                              .with("BITONIC_LEVELS", context.tuning().bitonic_levels)
+                              .with("SLOTS", slots);
   Queue& queue = context.queue();
-  queue.launch(queue.program("sort_short_lines.cl", defines, slots / kItemsPerThread, context.tuning().short_registers),
+  queue.launch(queue.program("sort_short_lines.cl", defines, slots / kItemsPerThread,
+                             context.tuning().short_registers),
                "sort_short_lines", ceil_div(job.lines, slots / padded), job.keys_out,
                job.values_out, job.keys, job.values, job.order, uint32_t(job.length), job.lines);
 }

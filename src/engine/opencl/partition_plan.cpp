@@ -29,7 +29,8 @@ void fit_sizes(PartitionPlan& plan, const Tuning& tuning, int64_t local_bytes) {
   plan.slots = std::min(tuning.finish_slots[wide], most_items(tuning));
   plan.bins = std::min(tuning.finish_bins[wide], most_items(tuning));
   const auto finish_bytes = [&] {
-    return plan.slots * padded_word / 128 + plan.slots / 8 + std::max(plan.bins * 4, tuning.max_fan * 4 + 512) +
+    return plan.slots * padded_word / 128 + plan.slots / 8 +
+           std::max(plan.bins * 4, tuning.max_fan * 4 + 512) +
            local_overhead(tuning, tuning.finish_threads[wide]);
   };
   while (finish_bytes() > local_bytes) {
@@ -47,7 +48,8 @@ void fit_sizes(PartitionPlan& plan, const Tuning& tuning, int64_t local_bytes) {
   plan.max_fan = floor_pow2(std::clamp<int64_t>(plan.slots / 8, 8, tuning.max_fan));
   plan.tile = floor_pow2(std::min(tuning.split_tile[wide], most_items(tuning)));
   const auto split_bytes = [&] {
-    return plan.tile * plan.word_bytes + plan.tile / 4 + (plan.max_fan * 17 / 16 + 32) * (plan.word_bytes + 8) +
+    return plan.tile * plan.word_bytes + plan.tile / 4 +
+           (plan.max_fan * 17 / 16 + 32) * (plan.word_bytes + 8) +
            local_overhead(tuning, tuning.split_threads[wide]);
   };
   while (split_bytes() > local_bytes) plan.tile /= 2;
@@ -91,17 +93,18 @@ std::optional<PartitionPlan> plan_partition_sort(Context& context, const SortJob
   plan.sets_aside = job.order.is_float() && !positions;
   fit_sizes(plan, tuning, context.queue().local_bytes());
 
-  int64_t used = 4;  // uints, after the counters
+  int64_t used = 8;  // uints, after the counters
   const auto reserve = [&](int64_t bytes) {
     const int64_t at = used;
-    used += round_up(bytes, 16) / 4;
+    used += round_up(bytes, 32) / 4;
     return uint32_t(at);
   };
 
   // Zeros and NaNs take a splitter each.
   const int64_t extra = plan.sets_aside ? 2 : 0;
   const int64_t bucket_size = plan.slots * tuning.bucket_percent / 100;
-  const std::vector<int64_t> fans = choose_fans(ceil_div(job.length, bucket_size), plan.max_fan, extra);
+  const std::vector<int64_t> fans =
+      choose_fans(ceil_div(job.length, bucket_size), plan.max_fan, extra);
   int64_t segments = job.lines;
   int64_t segment_size = job.length;
   int64_t all_buckets = 0;
@@ -114,18 +117,23 @@ std::optional<PartitionPlan> plan_partition_sort(Context& context, const SortJob
 
     PartitionPlan::Level level{};
     level.fan = uint32_t(fan);
-    level.rows = uint32_t(rows);
+    // Planning scans a bucket's runs, so wants them adjacent. But only the first level splits
+    // adjacent tiles together; in a later one such scattered writes take a third of the time.
+    const bool by_tile = last && l > 0;
+    level.bucket_step = uint32_t(by_tile ? 1 : rows);
+    level.tile_step = uint32_t(by_tile ? round_up(fan, 8) : 1);
     level.bucket_size = uint32_t(last ? bucket_size : segment_size);
     level.groups = uint32_t(tiles);
     level.segments = reserve(segments * kSegmentBytes);
     level.splitters = reserve(segments * fan * plan.word_bytes);
     level.equals = reserve(segments * fan * 4);
-    level.runs = reserve((fan + extra) * rows * 4);
+    level.runs = reserve(round_up(fan + extra, 8) * rows * 4);
     if (l > 0) {
-      level.run_starts = reserve(int64_t{plan.levels.back().fan} * plan.levels.back().rows * 4);
+      level.run_starts = reserve(plan.levels.back().fan * plan.most_tiles.back() * 4);
       level.tiles = reserve(rows * kTileBytes);
     }
     plan.levels.push_back(level);
+    plan.most_tiles.push_back(rows);
     plan.segment_counts.push_back(segments);
     segments *= fan;
     all_buckets += segments;

@@ -12,7 +12,7 @@ struct PartitionPlan {
   // The twins of the structs in kernels/partition/levels.cl, which describes their members.
   struct Level {
     uint32_t segments, splitters, equals, runs, run_starts, tiles;
-    uint32_t fan, rows, bucket_size, groups;
+    uint32_t fan, bucket_step, tile_step, bucket_size, groups;
   };
   struct Job {
     KeyOrder order;
@@ -26,8 +26,8 @@ struct PartitionPlan {
 
   Job job;
   std::vector<Level> levels;
-  std::vector<int64_t> segment_counts;  // of each level
-  uint32_t finish_groups;               // to a segment of the last level
+  std::vector<int64_t> segment_counts, most_tiles;  // of each level
+  uint32_t finish_groups;                           // to a segment of the last level
   int64_t workspace_bytes;
 };
 

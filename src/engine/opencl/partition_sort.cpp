@@ -9,7 +9,7 @@ namespace scl::opencl {
 namespace {
 
 constexpr int64_t kFillThreads = 128;
-constexpr int64_t kFillGroups = 16;      // for each compute unit
+constexpr int64_t kFillGroups = 16;  // for each compute unit
 constexpr int64_t kTilesPerCollector = 32;
 
 struct Programs {
@@ -24,17 +24,18 @@ Programs compile(Context& context, const SortJob& job, const PartitionPlan& plan
   const Defines shared = sort_defines(job)
                              .with("Word", type_of_size(plan.word_bytes))
                              .with("TAGGED", false)
-                             .with("VARIANT", context.tuning().variant)
                              .with("TILE", plan.tile);
   const Defines on_chip = shared.with("SLOTS", plan.slots);
-  return {
-      queue.program("partition/plan.cl", on_chip.with("MAX_FAN", plan.max_fan), plan.plan_threads, tuning.plan_registers),
-      queue.program("partition/split.cl", shared.with("MAX_FAN", plan.max_fan), plan.split_threads, tuning.split_registers[wide]),
-      queue.program("partition/finish.cl", on_chip.with("BINS", plan.bins), plan.finish_threads, tuning.finish_registers[wide]),
-      queue.program("partition/recover.cl", shared.with("SLOTS", floor_pow2(plan.slots)),
-                    plan.plan_threads),
-      job.payload == Payload::kNone ? &queue.program("partition/fill.cl", shared, kFillThreads)
-                                    : nullptr};
+  return {queue.program("partition/plan.cl", on_chip.with("MAX_FAN", plan.max_fan),
+                        plan.plan_threads, tuning.plan_registers),
+          queue.program("partition/split.cl", shared.with("MAX_FAN", plan.max_fan),
+                        plan.split_threads, tuning.split_registers[wide]),
+          queue.program("partition/finish.cl", on_chip.with("BINS", plan.bins), plan.finish_threads,
+                        tuning.finish_registers[wide]),
+          queue.program("partition/recover.cl", shared.with("SLOTS", floor_pow2(plan.slots)),
+                        plan.plan_threads),
+          job.payload == Payload::kNone ? &queue.program("partition/fill.cl", shared, kFillThreads)
+                                        : nullptr};
 }
 
 void log_plan(Log& log, const PartitionPlan& plan) {
@@ -97,9 +98,9 @@ void partition_sort(Context& context, const SortJob& job, const PartitionPlan& p
                  above, written_by(l - 1));
     if (l == 1) collect_aside();
     queue.launch(programs.plan, "list_tiles",
-                 ceil_div(plan.segment_counts[l] * level.groups, programs.plan.threads), work, level,
-                 above, uint32_t(plan.segment_counts[l]));
-    queue.launch(programs.split, "split_buckets", level.rows, work, plan.job, level, above,
+                 ceil_div(plan.segment_counts[l] * level.groups, programs.plan.threads), work,
+                 level, above, uint32_t(plan.segment_counts[l]));
+    queue.launch(programs.split, "split_buckets", plan.most_tiles[l], work, plan.job, level, above,
                  written_by(l), written_by(l - 1));
   }
 

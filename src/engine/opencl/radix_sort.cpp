@@ -26,11 +26,11 @@ GroupShape fit_group(Context& context, const SortJob& job, int64_t position_byte
   const Tuning& tuning = context.tuning();
   GroupShape shape{floor_pow2(std::min(tuning.radix_threads, tuning.largest_group)),
                    floor_pow2(std::min(tuning.radix_tile, most_items(tuning)))};
-  for (;; shape.tile /= 2) {
+  for (;; shape.tile /= 2, shape.threads /= shape.threads > 256 ? 2 : 1) {
     shape.threads = std::min(shape.threads, shape.tile / 4);
     const int64_t teams = ceil_div(shape.threads, kTeamSize);
-    const int64_t shared = std::max({shape.tile * std::max(job.key_bytes, job.value_bytes),
-                                     teams * kDigits * 4});
+    const int64_t shared =
+        std::max({shape.tile * std::max(job.key_bytes, job.value_bytes), teams * kDigits * 4});
     const int64_t bytes = shared + teams * kDigits * 2 + kDigits * position_bytes +
                           local_overhead(tuning, shape.threads);
     if (bytes <= context.queue().local_bytes()) return shape;
@@ -60,8 +60,8 @@ void radix_sort(Context& context, const SortJob& job) {
   const Storage counts = pool.allocate(job.lines * (chunks + 1) * kDigits * position_bytes);
   const Storage tile_counts = pool.allocate(job.lines * tiles * kDigits * 4);
   const Storage varying = pool.allocate(sizeof(cl_uint));
-  bool in_place = job.keys == job.keys_out ||
-                  (job.payload == Payload::kValues && job.values == job.values_out);
+  bool in_place =
+      job.keys == job.keys_out || (job.payload == Payload::kValues && job.values == job.values_out);
   Span keys = job.keys;
   Span values = job.values;
   Storage spare_keys;
@@ -79,14 +79,15 @@ void radix_sort(Context& context, const SortJob& job) {
   }
 
   queue.zero(varying);
-  Pass pass{job.order, job.length, uint32_t(tiles), uint32_t(chunks), uint32_t(chunk_tiles), 0, in_place ? 1U : 0U};
+  Pass pass{job.order, job.length,        uint32_t(tiles), uint32_t(chunks), uint32_t(chunk_tiles),
+            0,         in_place ? 1U : 0U};
   const int64_t scan_groups = job.lines * kDigits / std::min(program.threads, kTeamSize);
   for (; pass.pass < uint32_t(job.key_bytes); ++pass.pass) {
-    queue.launch(program, "radix_count", job.lines * chunks, counts, tile_counts, varying, keys, spare_keys,
-                 job.keys_out, pass);
+    queue.launch(program, "radix_count", job.lines * chunks, counts, tile_counts, varying, keys,
+                 spare_keys, job.keys_out, pass);
     queue.launch(program, "radix_scan", scan_groups, counts, varying, pass);
-    queue.launch(program, "radix_scatter", job.lines * tiles, counts, tile_counts, varying, keys, spare_keys,
-                 job.keys_out, values, spare_values, job.values_out, pass);
+    queue.launch(program, "radix_scatter", job.lines * tiles, counts, tile_counts, varying, keys,
+                 spare_keys, job.keys_out, values, spare_values, job.values_out, pass);
   }
 }
 

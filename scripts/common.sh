@@ -1,0 +1,38 @@
+# shellcheck shell=bash
+# What the scripts share: installing Debian packages, and building. Source it.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${SORTCL_BUILD_DIR:-$root/build}
+
+library_packages=(g++ make cmake pkg-config ocl-icd-opencl-dev opencl-clhpp-headers libhwy-dev libtbb-dev)
+# shellcheck disable=SC2034  # used by the scripts that source this
+bench_packages=(libcli11-dev nlohmann-json3-dev libboost-dev)
+
+# Installs the library's packages and those named, if they are missing.
+install_packages() {
+  local package missing=() as_root=()
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu. The build needs the equivalents of: ${library_packages[*]} $*"
+    return
+  fi
+  for package in "${library_packages[@]}" "$@"; do
+    dpkg-query -W -f='${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  [ "$(id -u)" = 0 ] || as_root=(sudo)
+  echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Configures with the given options. CUB is left out where there is no GPU to run it on.
+configure() {
+  local cub=OFF
+  if nvidia-smi -L >/dev/null 2>&1; then cub=ON; fi
+  cmake -S "$root" -B "$build" -DSORTCL_BENCH_CUB=$cub "$@"
+}
+
+build_target() {
+  cmake --build "$build" --parallel "$(nproc)" --target "$1"
+}

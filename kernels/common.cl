@@ -3,7 +3,6 @@
 //   REGISTERS     the limit for each thread on NVIDIA, or 0
 //   ALLOW_PTX     whether NVIDIA's inline assembly may replace a portable routine
 //   ON_CPU        whether the device is one
-//   ALLOW_UNROLL  0 on CPUs, where unrolling only lengthens the compilation
 #pragma once
 
 // NVIDIA's assembler ignores a register limit for a kernel with a required size.
@@ -14,11 +13,12 @@
 #endif
 #define INLINE static inline __attribute__((always_inline))
 
-// Arrays stay in registers only if every loop over them is unrolled.
-#if ALLOW_UNROLL
-#define UNROLL _Pragma("unroll")
-#else
+// Arrays stay in registers only if every loop over them is unrolled. On a CPU that only lengthens
+// the compilation, and PoCL then gets split_buckets wrong.
+#if ON_CPU
 #define UNROLL _Pragma("unroll 1")
+#else
+#define UNROLL _Pragma("unroll")
 #endif
 #define NO_UNROLL _Pragma("unroll 1")
 

@@ -138,14 +138,13 @@ TEST_P(Traps, TheGlobalLocaleDoesNotMatter) {
   struct Grouping : std::numpunct<char> {
     char do_decimal_point() const override { return ','; }
     char do_thousands_sep() const override { return '.'; }
-    std::string do_grouping() const override { return "\1"; }
+    std::string do_grouping() const override { return "\3"; }
   };
   const std::locale previous = std::locale::global(std::locale(std::locale(), new Grouping));
   const Context fresh(GetParam());
   EXPECT_NO_THROW(check_sort(fresh, generate(SCL_U32, {1000}, Fill::kUniformBits)));
   Array out;
-  const scl_status status =
-      scl_sort(out.out(), Array(fresh, SCL_U32, {1000}), 12, SCL_ASCENDING, 0);
+  const scl_status status = scl_sort(out.out(), Array(fresh, SCL_U32, {1000}), 1, SCL_ASCENDING, 0);
   std::locale::global(previous);
   EXPECT_TRUE(refused(status, SCL_ERR_ARGUMENT, "[1000]"));
 }

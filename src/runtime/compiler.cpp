@@ -60,7 +60,6 @@ Program Compiler::build(const char* file, const Defines& defines, int64_t thread
                            .with("REGISTERS", registers)
                            .with("ALLOW_PTX", tuning_.ptx)
                            .with("ON_CPU", device_.kind == SCL_DEVICE_CPU)
-                           .with("ALLOW_UNROLL", tuning_.unroll)
                            .text();
   std::set<std::string_view> seen;
   append_file(source, file, seen);

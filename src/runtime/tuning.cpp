@@ -35,7 +35,6 @@ Tuning table_row(const Device& device) {
   tuning.largest_group = device.largest_group;
   tuning.local_bytes = device.local_bytes;
   tuning.staging_bytes = device.shares_host_memory ? 0 : 16 << 20;
-  tuning.unroll = device.kind == SCL_DEVICE_CPU ? 0 : 1;
   tuning.ptx = device.nvidia_generation >= 8 ? 1 : 0;  // the first with `redux`
   if (device.nvidia_generation == 9) tune_for_hopper(tuning);
   return tuning;
@@ -55,7 +54,6 @@ void set(Tuning& tuning, const Device& device, const std::string& name, int64_t 
     }
   };
   offer("ptx", tuning.ptx, 0, device.nvidia_generation >= 8 ? 1 : 0);
-  offer("unroll", tuning.unroll, 0, 1);
   offer("largest_group", tuning.largest_group, 1, device.largest_group);
   offer("local_bytes", tuning.local_bytes, 16 << 10, 1 << 20);
   offer("staging_bytes", tuning.staging_bytes, 0, 1 << 30);

@@ -10,8 +10,7 @@ namespace scl {
 // The defaults are safe on any device; tuning.cpp has a row for each family that has been measured.
 // Sizes are upper bounds: a plan shrinks them to fit the device.
 struct Tuning {
-  int64_t ptx = 0;     // use NVIDIA's inline assembly
-  int64_t unroll = 1;  // unroll the loops over a thread's items
+  int64_t ptx = 0;  // use NVIDIA's inline assembly
   int64_t largest_group = 0;
   int64_t local_bytes = 0;
   int64_t staging_bytes = 0;   // of each pinned buffer; 0 for no staging

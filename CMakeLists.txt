@@ -37,6 +37,9 @@ target_link_libraries(sort-cl PRIVATE sortcl_dependencies)
 target_compile_options(sort-cl PRIVATE
   -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${SORTCL_WERROR}>:-Werror>)
 
+# Every engine must round alike.
+target_compile_options(sort-cl PRIVATE -ffp-contract=off)
+
 # With nodelete, dlclose leaves the library in memory, where oneTBB's threads still need it.
 set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 target_link_options(sort-cl PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)

@@ -113,9 +113,10 @@ class Benchmark {
           throw std::runtime_error("--lines " + std::to_string(line) + " does not divide the " +
                                    std::to_string(workload.count()) + " keys of " + workload.name);
         }
-        compare(group + (payload == "none" ? "" : " with " + payload) +
-                    (line == 0 ? "" : " in lines of " + std::to_string(line)),
-                workload, output);
+        std::string name = group;
+        if (payload != "none") name += " with " + payload;
+        if (line != 0) name += " in lines of " + std::to_string(line);
+        compare(name, workload, output);
       }
     }
   }

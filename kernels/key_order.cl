@@ -21,6 +21,12 @@ INLINE Key encode(KeyOrder order, Key key) {
   return magnitude > (Key)order.infinity ? (Key)order.nan_code : code;
 }
 
+INLINE bool is_nan(KeyOrder order, Key key) {
+  return FLOAT_KEYS && (Key)(key & ~KEY_SIGN) > (Key)order.infinity;
+}
+
+INLINE Key quiet_nan(KeyOrder order) { return order.infinity | order.infinity >> 1; }
+
 INLINE bool is_ambiguous(KeyOrder order, Key code) {
   return FLOAT_KEYS && (code == ZERO_CODE || code == (Key)order.nan_code);
 }

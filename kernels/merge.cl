@@ -11,12 +11,12 @@ INLINE Item item_before(const local Slots* slots, uint i, uint end) {
   return choose(i < end, load_item(slots, PADDED(min(i, end - 1))), greatest_item());
 }
 
-// Gives `run` the items from `first` on of the merge of [begin, middle) with [middle, end).
-INLINE void merge_run(Item* run, const local Slots* slots, uint first, uint begin, uint middle,
-                      uint end) {
+// Gives `run` the items from `first` on of the merge of [begin, left_end) with [middle, end).
+INLINE void merge_run(Item* run, const local Slots* slots, uint first, uint begin, uint left_end,
+                      uint middle, uint end) {
   // a + b stays `sum`: the two sides' next items.
   const uint sum = first + middle;
-  uint a = max(begin, sub_sat(sum, end)), a_most = min(first, middle);
+  uint a = max(begin, sub_sat(sum, end)), a_most = min(first, left_end);
   while (a < a_most) {
     const uint probe = (a + a_most) / 2;
     const bool is_late =
@@ -25,48 +25,58 @@ INLINE void merge_run(Item* run, const local Slots* slots, uint first, uint begi
     a = is_late ? a : probe + 1;
   }
   uint b = sum - a;
-  Item left = item_before(slots, a, middle), right = item_before(slots, b, end);
+  Item left = item_before(slots, a, left_end), right = item_before(slots, b, end);
   UNROLL for (int j = 0; j < RUN; ++j) {
     const bool takes_right = precedes(right, left);
     run[j] = choose(takes_right, right, left);
     if (j == RUN - 1) break;
     a += !takes_right;
     b += takes_right;
-    const Item next = item_before(slots, takes_right ? b : a, takes_right ? end : middle);
+    const Item next = item_before(slots, takes_right ? b : a, takes_right ? end : left_end);
     left = choose(takes_right, left, next);
     right = choose(takes_right, next, right);
   }
 }
 
-// Merges sorted stretches of 2^from slots until they are 2^to long. `from` is at least LOG_RUN, and
-// the slots are padded as sort_runs asks. It ends with a barrier.
-INLINE void merge_levels(local Slots* slots, uint size, uint from, uint to) {
+// Merges sorted stretches of 2^from slots until they are 2^to long. Only the least 2^kept of each
+// are wanted, and the rest become rubbish. `from` and `kept` are at least LOG_RUN, and the slots are
+// padded as sort_runs asks. It ends with a barrier.
+INLINE void merge_levels(local Slots* slots, uint size, uint from, uint to, uint kept) {
   const uint padded_size = CEIL_DIV(size, RUN) * RUN;
-  for (uint length = 1 << from; length < 1 << to; length *= 2) {
+  for (uint level = from; level < to; ++level) {
+    const uint side = 1 << min(level, kept), log_runs = min(level + 1, kept) - LOG_RUN;
     Item runs[OWN_RUNS][RUN];
-    bool moves[OWN_RUNS];
+    uint target[OWN_RUNS];  // or SLOTS for a run that stays
     UNROLL for (uint k = 0; k < OWN_RUNS; ++k) {
-      const uint first = (k * THREADS + THREAD) * RUN;
-      const uint begin = first & -(2 * length), middle = begin + length;
+      const uint r = k * THREADS + THREAD;
+      const uint begin = r >> log_runs << (level + 1), middle = begin + (1 << level);
+      const uint first = begin + r % (1 << log_runs) * RUN;
       UNROLL for (int j = 0; j < RUN; ++j) runs[k][j] = greatest_item();
-      moves[k] = first < size && middle < size &&
-                 precedes(load_item(slots, PADDED(max(first, middle))),
-                          load_item(slots, PADDED(min(first + RUN, middle) - 1)));
-      if (moves[k])
-        merge_run(runs[k], slots, first, begin, middle, min(middle + length, padded_size));
+      target[k] = SLOTS;
+      if (first < size && middle < size &&
+          precedes(load_item(slots, PADDED(max(first, middle))),
+                   load_item(slots, PADDED(min(first + RUN, middle) - 1)))) {
+        target[k] = first;
+        merge_run(runs[k], slots, first, begin, begin + side, middle, min(middle + side, padded_size));
+      }
     }
     LOCAL_BARRIER();
     UNROLL for (uint k = 0; k < OWN_RUNS; ++k) {
-      if (!moves[k]) continue;
-      const int at = PADDED((k * THREADS + THREAD) * RUN);
+      if (target[k] == SLOTS) continue;
+      const int at = PADDED(target[k]);
       UNROLL for (int j = 0; j < RUN; ++j) store_item(slots, at + j, runs[k][j]);
     }
     LOCAL_BARRIER();
   }
 }
 
-// Sorts the first `size` slots, padded as sort_runs asks. A barrier must come before it.
-INLINE void merge_sort(local Slots* slots, uint size) {
+INLINE uint levels_to_keep(uint count) { return max(ceil_log2(count), (uint)LOG_RUN); }
+
+// Puts the least `count` of the first `size` slots first, in order. They are padded as sort_runs
+// asks, and a barrier must come before it.
+INLINE void sort_least(local Slots* slots, uint size, uint count) {
   sort_runs(slots, size, LOG_RUN);
-  merge_levels(slots, size, LOG_RUN, ceil_log2(size));
+  merge_levels(slots, size, LOG_RUN, ceil_log2(size), levels_to_keep(count));
 }
+
+INLINE void merge_sort(local Slots* slots, uint size) { sort_least(slots, size, SLOTS); }

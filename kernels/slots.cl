@@ -1,6 +1,6 @@
 // Items in local memory, and the networks that sort them in runs of 16 in a thread's registers.
 //   Word    uint or ulong
-//   TAGGED  whether a 16-bit tag goes with each word and breaks ties
+//   TAGGED  whether a tag, of the unsigned type Tag, goes with each word and breaks ties
 //   SLOTS   the capacity, a multiple of 32
 #pragma once
 
@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
   Word words[PADDED(SLOTS)];
 #if TAGGED
-  ushort tags[PADDED(SLOTS)];
+  Tag tags[PADDED(SLOTS)];
 #endif
 } Slots;
 
@@ -44,7 +44,7 @@ INLINE Item greatest_item(void) {
   Item item;
   item.word = WORD_MAX;
 #if TAGGED
-  item.tag = 0xFFFF;
+  item.tag = (Tag)-1;
 #endif
   return item;
 }

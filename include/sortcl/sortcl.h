@@ -239,6 +239,48 @@ SCL_API scl_status scl_sort_index(scl_array* values, scl_array* indices, scl_arr
 SCL_API scl_status scl_sort_by_key(scl_array* keys_out, scl_array* values_out, scl_array keys,
                                    scl_array values, int dim, scl_order order, scl_flags flags);
 
+/* ---- Selection ----
+ *
+ * These give parts of what a sort would, and mostly read the data once. */
+
+/* The first k of each sorted line, with their indices as in scl_sort_index. So SCL_DESCENDING gives
+ * the k largest. k above the line's length is clamped, 0 gives empty arrays, and a negative k is
+ * refused. Takes SCL_INTO, SCL_INDEX_64, SCL_NAN_LAST, SCL_UNSTABLE and SCL_UNSORTED. */
+SCL_API scl_status scl_topk(scl_array* values, scl_array* indices, scl_array in, int64_t k, int dim,
+                            scl_order order, scl_flags flags);
+
+/* The element at position k, counted from 0, of each sorted line, with its index. `dim` stays, with
+ * length 1. SCL_ALL_DIMS takes the array as one line in column-major order, and makes every dim 1.
+ * k must lie within the line. Takes SCL_INTO, SCL_INDEX_64, SCL_NAN_LAST, SCL_UNSTABLE and
+ * SCL_SKIP_NAN, with which k counts only numbers, and a k beyond them gives one of the NaNs. */
+SCL_API scl_status scl_kth(scl_array* values, scl_array* indices, scl_array in, int64_t k, int dim,
+                           scl_order order, scl_flags flags);
+
+/* As in NumPy. The quantile q of n elements lies at position q * (n - 1) of their ascending sort,
+ * and the method says what to give where that is between two. */
+typedef enum {
+  SCL_QUANTILE_LINEAR = 0,
+  SCL_QUANTILE_LOWER = 1,
+  SCL_QUANTILE_HIGHER = 2,
+  SCL_QUANTILE_NEAREST = 3, /* a tie goes to the even position */
+  SCL_QUANTILE_MIDPOINT = 4,
+  SCL_QUANTILE_METHOD_MAX_ENUM = 0x7FFFFFFF
+} scl_quantile_method;
+
+/* `count` quantiles of each line, each from 0 to 1, in any order, in host memory. In `out`, `dim`
+ * has length `count`. With SCL_ALL_DIMS, dim 0 has that length and the others 1.
+ *
+ * Lower, higher and nearest give an element, in the input's type. Linear and midpoint work in f64,
+ * and give f32 for f32, f16 and bf16, and f64 for every other type. A line with a NaN gives NaN.
+ * With SCL_SKIP_NAN, NaNs are left out, and only a line of nothing else gives NaN. Lines of length 0
+ * are refused. Also takes SCL_INTO. Waits on a device without f64. */
+SCL_API scl_status scl_quantile(scl_array* out, scl_array in, const double* quantiles,
+                                int64_t count, scl_quantile_method method, int dim,
+                                scl_flags flags);
+
+/* scl_quantile of 0.5 with SCL_QUANTILE_LINEAR. */
+SCL_API scl_status scl_median(scl_array* out, scl_array in, int dim, scl_flags flags);
+
 #ifdef __cplusplus
 }
 #endif

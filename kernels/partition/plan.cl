@@ -2,6 +2,7 @@
 #include "group.cl"
 #include "merge.cl"
 #include "partition/levels.cl"
+#include "sample.cl"
 
 // Samples are taken this many at a time, so that their reads overlap.
 #define BATCH 8
@@ -20,15 +21,6 @@ typedef struct {
 // Every `oversampling`-th word of the sorted sample becomes a splitter.
 INLINE uint oversampling_for(Job job, uint fan) { return min(job.oversampling, SLOTS / fan); }
 INLINE uint sample_size(Job job, uint fan) { return fan * oversampling_for(job, fan) - 1; }
-
-// A random position in the k-th of `count` equal parts of [0, size).
-INLINE uint sample_position(Job job, uint k, uint count, uint size) {
-  uint random = (k + GROUP * SLOTS) * 0x9E3779B1u + job.seed;
-  random = (random ^ random >> 16) * 0x85EBCA6Bu;
-  random = (random ^ random >> 13) * 0xC2B2AE35u;
-  const uint part = 0xFFFFFFFFu / count;
-  return mul_hi(k * part + mul_hi(random, part), size);
-}
 
 #define SAMPLE(i) s->sample.words[PADDED(i)]
 
@@ -122,7 +114,7 @@ KERNEL plan_lines(global uint* work, Job job, Level level, SPAN(const Key, keys)
     Word word[BATCH];
     UNROLL for (uint j = 0; j < BATCH; ++j) {
       const uint k = min(first + j * THREADS, drawn - 1);
-      const uint position = sample_position(job, k, drawn, segment.size);
+      const uint position = sample_position(job.seed, k, drawn, segment.size);
       word[j] = make_word(job, keys[position], position);
     }
     UNROLL for (uint j = 0; j < BATCH; ++j) {
@@ -216,7 +208,7 @@ KERNEL plan_buckets(global uint* work, Job job, Level level, Level above, SPAN(c
   for (uint first = THREAD; first < count; first += BATCH * THREADS) {
     uint position[BATCH], run[BATCH];
     UNROLL for (uint j = 0; j < BATCH; ++j) {
-      position[j] = sample_position(job, min(first + j * THREADS, count - 1), count, segment.size);
+      position[j] = sample_position(job.seed, min(first + j * THREADS, count - 1), count, segment.size);
     }
     find_runs(run, position, BATCH, run_starts, segment.source_runs);
     Word word[BATCH];

@@ -63,6 +63,10 @@ void require_dim(int dim, const Array& array, const char* name) {
   }
 }
 
+void require_dim_or_all(int dim, const Array& array, const char* name) {
+  if (dim != SCL_ALL_DIMS) require_dim(dim, array, name);
+}
+
 KeyOrder require_order(const scl_order& order, scl_flags flags, const DType& type) {
   const int32_t value = raw_value(order);
   if (value != SCL_ASCENDING && value != SCL_DESCENDING) {

@@ -36,6 +36,7 @@ void require_flags(scl_flags flags, scl_flags accepted);
 // An array of a type that has an order.
 Array require_keys(scl_array handle, const char* name);
 void require_dim(int dim, const Array& array, const char* name);
+void require_dim_or_all(int dim, const Array& array, const char* name);
 KeyOrder require_order(const scl_order& order, scl_flags flags, const DType& type);
 
 void require_same_context(const Array& array, const char* name, const Array& other,

@@ -15,6 +15,7 @@ struct KeyOrder {
   uint64_t nan_code;  // the least code or the greatest
 
   bool is_float() const { return infinity != 0; }
+  uint64_t quiet_nan() const { return infinity | infinity >> 1; }
 };
 
 inline KeyOrder key_order(const DType& type, bool descending, bool nan_last) {
@@ -38,6 +39,8 @@ class KeyCodec {
       : flip_(Key(order.flip)), infinity_(Key(order.infinity)), nan_code_(Key(order.nan_code)) {}
 
   Key nan_code() const { return nan_code_; }
+
+  bool is_nan(Key key) const { return kFloat && Key(key & (kSign - 1)) > infinity_; }
 
   Key encode(Key key) const {
     if constexpr (!kFloat) return key ^ flip_;

@@ -12,6 +12,13 @@ int64_t Shape::elements() const {
   return count;
 }
 
+Shape Shape::with_line_length(int dim, int64_t length) const {
+  Shape shape = *this;
+  if (dim == SCL_ALL_DIMS) std::fill_n(shape.dims.begin(), ndims, 1);
+  shape.dims[std::max(dim, 0)] = length;
+  return shape;
+}
+
 std::string Shape::text() const {
   std::string text = "[";
   for (int d = 0; d < ndims; ++d) text += concat(d == 0 ? "" : ", ", dims[d]);

@@ -18,6 +18,11 @@ struct Shape {
 
   int64_t elements() const;
   std::string text() const;
+
+  // For these, `dim` may be SCL_ALL_DIMS, which makes the array one line along dim 0.
+  int64_t line_length(int dim) const { return dim == SCL_ALL_DIMS ? elements() : dims[dim]; }
+  Shape with_line_length(int dim, int64_t length) const;
+
   bool operator==(const Shape& other) const { return ndims == other.ndims && dims == other.dims; }
   bool operator!=(const Shape& other) const { return !(*this == other); }
 };

@@ -1,9 +1,12 @@
 #include "ops/lines.h"
 
+#include <algorithm>
+
 namespace scl {
 
 LineInput::LineInput(Engine& engine, const Array& array, int dim)
-    : lines(array.with_layout(array.layout.with_dim_first(dim))),
+    : lines(array.with_layout(array.layout.with_dim_first(std::max(dim, 0)))),
+ length(array.shape().line_length(dim)),
       is_copy(!lines.layout.is_dense()) {
   if (!is_copy) return;
   const Array dense = Array::allocate(array.context, *array.type, lines.shape());
@@ -11,8 +14,12 @@ LineInput::LineInput(Engine& engine, const Array& array, int dim)
   lines = dense;
 }
 
+KeyLines LineInput::as_keys(const KeyOrder& order) const {
+  return {order, lines.type->bytes, length, lines.shape().elements() / length, lines.span()};
+}
+
 LineOutput::LineOutput(const Array& target, int dim, const LineInput* replaced)
-    : target_(target.with_layout(target.layout.with_dim_first(dim))), lines_(target_) {
+    : target_(target.with_layout(target.layout.with_dim_first(std::max(dim, 0)))), lines_(target_) {
   if (target_.layout.is_dense()) return;
   lines_ = replaced != nullptr && replaced->is_copy
                ? replaced->lines

@@ -6,11 +6,14 @@
 
 namespace scl {
 
-// An input's lines along `dim`, as a dense array with that dim first.
+// An input's lines along `dim`, as a dense array with that dim first. SCL_ALL_DIMS gives one line.
 struct LineInput {
   LineInput(Engine& engine, const Array& array, int dim);
 
+  KeyLines as_keys(const KeyOrder& order) const;
+
   Array lines;
+  int64_t length;
   bool is_copy;
 };
 

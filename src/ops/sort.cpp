@@ -5,17 +5,11 @@
 namespace scl {
 
 void sort_along(int dim, const KeyOrder& order, const SortArrays& arrays) {
-  const Shape& shape = arrays.keys.shape();
-  if (shape.elements() == 0) return;
+  if (arrays.keys.shape().elements() == 0) return;
   const auto engine = make_engine(*arrays.keys.context);
-  SortJob job{};
-  job.order = order;
-  job.key_bytes = arrays.keys.type->bytes;
-  job.length = shape.dims[dim];
-  job.lines = shape.elements() / job.length;
-
   const LineInput keys(*engine, arrays.keys, dim);
-  job.keys = keys.lines.span();
+  SortJob job{keys.as_keys(order)};
+
   std::optional<LineOutput> keys_out;
   if (arrays.keys_out) {
     job.keys_out = keys_out.emplace(*arrays.keys_out, dim, &keys).span();

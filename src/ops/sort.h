@@ -1,4 +1,4 @@
-// Sorting along a dim. The arguments have been checked.
+// Sorting along a dim. The arguments have been checked, and `dim` may be SCL_ALL_DIMS.
 #pragma once
 
 #include <optional>

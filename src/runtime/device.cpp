@@ -44,6 +44,7 @@ Device describe(const cl::Device& handle, const cl::Platform& platform) {
   device.local_bytes = int64_t(handle.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>());
   device.largest_group = int64_t(std::min(handle.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
                                           handle.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0)));
+  device.has_f64 = handle.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos;
   cl_bool unified = CL_FALSE;
   handle.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified);
   device.shares_host_memory = unified == CL_TRUE || device.kind == SCL_DEVICE_CPU;

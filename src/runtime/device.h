@@ -19,6 +19,7 @@ struct Device {
   int64_t largest_buffer_bytes = 0;
   int64_t local_bytes = 0;
   int64_t largest_group = 0;
+  bool has_f64 = true;
   bool shares_host_memory = true;
   int nvidia_generation = 0;  // the major compute capability; 0 for other vendors
 };

@@ -19,6 +19,9 @@ void tune_for_hopper(Tuning& tuning) {
   tuning.radix_tile = 16384;
   tuning.radix_registers = 128;
 
+  tuning.select_lone_threads = 512;
+  tuning.select_registers = 64;
+
   // Two levels then reach 2^29 keys, in runs of about a cache line.
   tuning.max_fan = 512;
   tuning.split_tile[0] = tuning.split_tile[1] = 8192;
@@ -35,6 +38,7 @@ Tuning table_row(const Device& device) {
   tuning.largest_group = device.largest_group;
   tuning.local_bytes = device.local_bytes;
   tuning.staging_bytes = device.shares_host_memory ? 0 : 16 << 20;
+  tuning.f64 = device.has_f64 ? 1 : 0;
   tuning.ptx = device.nvidia_generation >= 8 ? 1 : 0;  // the first with `redux`
   if (device.nvidia_generation == 9) tune_for_hopper(tuning);
   return tuning;
@@ -80,6 +84,17 @@ void set(Tuning& tuning, const Device& device, const std::string& name, int64_t 
   offer("plan_registers", tuning.plan_registers, 0, 255);
   offer("radix_registers", tuning.radix_registers, 0, 255);
   offer("short_registers", tuning.short_registers, 0, 255);
+  offer("f64", tuning.f64, 0, device.has_f64 ? 1 : 0);
+  offer("select_from", tuning.select_from, 64, INT64_MAX);
+  offer("select_slots", tuning.select_slots, 256, 16384);
+  offer("select_threads", tuning.select_threads, 1, 1024);
+  offer("select_lone_threads", tuning.select_lone_threads, 1, 1024);
+  offer("select_lone_line", tuning.select_lone_line, 0, INT64_MAX);
+  offer("select_registers", tuning.select_registers, 0, 255);
+  offer("select_margin", tuning.select_margin, 0, 100);
+  offer("sift_threads", tuning.sift_threads, 1, 1024);
+  offer("sift_items", tuning.sift_items, 1, 32);
+  offer("sift_registers", tuning.sift_registers, 0, 255);
   offer("host_shared_line", tuning.host_shared_line, 1, INT64_MAX);
 }
 

@@ -11,6 +11,7 @@ namespace scl {
 // Sizes are upper bounds: a plan shrinks them to fit the device.
 struct Tuning {
   int64_t ptx = 0;  // use NVIDIA's inline assembly
+  int64_t f64 = 0;  // do arithmetic in f64 in kernels, not on the host
   int64_t largest_group = 0;
   int64_t local_bytes = 0;
   int64_t staging_bytes = 0;   // of each pinned buffer; 0 for no staging
@@ -45,6 +46,19 @@ struct Tuning {
   int64_t finish_slots[2] = {4096, 4096};
   int64_t finish_bins[2] = {3072, 3072};
   int64_t finish_registers[2] = {0, 0};
+
+  int64_t select_from = 513;  // the shortest line that selection samples
+  int64_t select_slots = 4096;
+  int64_t select_threads = 256;
+  int64_t select_lone_threads = 256;  // where there are too few lines to fill the device
+  int64_t select_lone_line = 1 << 18;  // the longest that one group then reads alone
+  int64_t select_registers = 0;
+  // How far a bracket reaches beyond its window, in tenths of the sample's standard deviation. At
+  // 45, about one in 100,000 misses and is done again the exact way.
+  int64_t select_margin = 45;
+  int64_t sift_threads = 256;
+  int64_t sift_items = 16;  // to a thread
+  int64_t sift_registers = 0;
 
   int64_t host_shared_line = 1 << 16;  // the shortest line that the host's threads share
 };

@@ -38,6 +38,14 @@ Data sorted_positions(const Data& keys, const Ordering& ordering, scl_dtype type
   return positions;
 }
 
+Data slice_along(const Data& data, int dim, int64_t first, int64_t count) {
+  Dims strides;
+  for (size_t d = 0; d < data.dims.size(); ++d) strides.push_back(stride_of(data.dims, int(d)));
+  Dims dims = data.dims;
+  dims[dim] = count;
+  return gather_view(data, first * strides[dim], dims, strides);
+}
+
 Data take_along(const Data& values, const Data& positions, int dim) {
   Data taken(values.type, positions.dims);
   const int64_t stride = stride_of(values.dims, dim);

@@ -14,6 +14,9 @@ struct Ordering {
 // For each element of the sorted array, its position along the dim in `keys`.
 Data sorted_positions(const Data& keys, const Ordering& ordering, scl_dtype type = SCL_U32);
 
+// The `count` elements from `first` on of each line.
+Data slice_along(const Data& data, int dim, int64_t first, int64_t count);
+
 // NumPy's take_along_axis.
 Data take_along(const Data& values, const Data& positions, int dim);
 

@@ -25,7 +25,21 @@ inline const Setup kPartition{"partition", Setup::kKernels, kPartitionTuning};
 // Buckets are made several times too large for the finish.
 inline const Setup kOverflow{"overflow", Setup::kKernels, kPartitionTuning + ",bucket_percent=550"};
 
+// Small slots give lines of a few thousand keys several rounds, and make k = 129 a large window.
+inline const std::string kSelectTuning =
+    kPartitionTuning + ",select_from=64,select_slots=256,select_threads=32,select_lone_threads=32,"
+    "sift_threads=32,sift_items=4";
+inline const Setup kRounds{"rounds", Setup::kKernels, kSelectTuning};
+
+// With no margin, half of all brackets miss and half of all lists overflow.
+inline const Setup kMisled{"misled", Setup::kKernels, kSelectTuning + ",select_margin=0,f64=0"};
+
+// Other devices' limits.
+inline const Setup kPortable{"portable", Setup::kKernels, "ptx=0,local_bytes=32768,largest_group=256"};
+inline const Setup kGroupsOf1{"groups_of_1", Setup::kKernels, "largest_group=1,local_bytes=16384"};
+
 #define ENGINES test::kHost, test::kMappedHost, test::kKernels
 #define SORT_PATHS ENGINES, test::kHostShared, test::kRadix, test::kPartition, test::kOverflow
+#define SELECT_PATHS ENGINES, test::kHostShared, test::kRounds, test::kMisled
 
 }  // namespace test

@@ -7,6 +7,9 @@
 
 namespace scl::host {
 
+// Enough keys to be worth handing to a thread.
+constexpr int64_t kGrain = 1 << 14;
+
 // Gives the host pointers into storage, and keeps them valid while it lives. A buffer is mapped
 // only once, as OpenCL forbids two writable maps of the same bytes.
 class Mapper {
@@ -69,5 +72,9 @@ void with_codec(int key_bytes, const KeyOrder& order, const Use& use) {
 
 void copy(Context& context, const Array& to, const Array& from);
 void sort(Context& context, const SortJob& job);
+bool select(Context& context, const SelectJob& job);
+void take_windows(Context& context, const SelectJob& job, const Span& sorted_positions);
+void place_quantiles(Context& context, const QuantileJob& job);
+void interpolate(Context& context, const QuantileJob& job);
 
 }  // namespace scl::host

@@ -5,36 +5,10 @@
 #include "core/parallel.h"
 #include "engine/host/primitives.h"
 #include "engine/host/shared_sort.h"
+#include "engine/host/word_formats.h"
 
 namespace scl::host {
 namespace {
-
-// Enough work to be worth handing to a thread.
-constexpr int64_t kGrain = 1 << 14;
-
-template <class Key>
-struct BareCode {
-  using Word = std::conditional_t<sizeof(Key) == 1, uint16_t, Key>;
-  static Word pack(Key code, int64_t /*position*/) { return code; }
-  static Key code(Word word) { return Key(word); }
-  static int64_t position(Word /*word*/) { return 0; }
-};
-
-template <class Key>
-struct NarrowPair {
-  using Word = uint64_t;
-  static Word pack(Key code, int64_t position) { return Word{code} << 32 | Word(position); }
-  static Key code(Word word) { return Key(word >> 32); }
-  static int64_t position(Word word) { return uint32_t(word); }
-};
-
-template <class Key>
-struct WideCodeAndPosition {
-  using Word = WidePair;
-  static Word pack(Key code, int64_t position) { return {uint64_t(position), code}; }
-  static Key code(Word word) { return Key(word.high); }
-  static int64_t position(Word word) { return int64_t(word.low); }
-};
 
 template <class Key, bool kFloat, class Format>
 class LineSorter {
@@ -175,12 +149,9 @@ void sort_keys(Context& context, const SortJob& job, const KeyCodec<Key, kFloat>
   if (job.payload == Payload::kNone) {
     return LineSorter<Key, kFloat, BareCode<Key>>(context, job).run();
   }
-  if constexpr (sizeof(Key) <= 4) {
-    if (job.length <= UINT32_MAX && context.tuning().position_bytes == 4) {
-      return LineSorter<Key, kFloat, NarrowPair<Key>>(context, job).run();
-    }
-  }
-  LineSorter<Key, kFloat, WideCodeAndPosition<Key>>(context, job).run();
+  with_pair_format<Key>(context.tuning(), job, [&](auto format) {
+    LineSorter<Key, kFloat, decltype(format)>(context, job).run();
+  });
 }
 
 }  // namespace

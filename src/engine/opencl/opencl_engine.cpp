@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <random>
 
 #include "core/integers.h"
 #include "engine/opencl/primitives.h"
@@ -11,12 +12,17 @@ const char* type_of_size(int64_t bytes) {
   return kNames[floor_log2(bytes)];
 }
 
+Defines key_defines(const KeyLines& keys) {
+  return Defines().with("Key", type_of_size(keys.key_bytes)).with("FLOAT_KEYS", keys.order.is_float());
+}
+
 Defines sort_defines(const SortJob& job) {
-  return Defines()
-      .with("Key", type_of_size(job.key_bytes))
-      .with("FLOAT_KEYS", job.order.is_float())
-      .with("PAYLOAD", int(job.payload))
-      .with("Value", type_of_size(job.value_bytes));
+  return key_defines(job).with("PAYLOAD", int(job.payload)).with("Value", type_of_size(job.value_bytes));
+}
+
+uint32_t fresh_seed() {
+  thread_local std::minstd_rand generator{std::random_device()()};
+  return uint32_t(generator());
 }
 
 Span duplicate(Context& context, const Span& span, int64_t elements, int64_t element_bytes) {
@@ -47,7 +53,7 @@ class OpenClEngine final : public Engine {
 
   void sort(const SortJob& job) override {
     if (opencl::suits_bitonic_sort(context_, job)) {
-      opencl::bitonic_sort(context_, job);
+      opencl::bitonic_sort(context_, job, job.length);
     } else if (const auto plan = opencl::plan_partition_sort(context_, job)) {
       opencl::partition_sort(context_, job, *plan);
     } else {
@@ -55,7 +61,25 @@ class OpenClEngine final : public Engine {
     }
   }
 
+  bool select(const SelectJob& job) override { return opencl::select(context_, *this, job); }
+
+  void take_windows(const SelectJob& job, const Span& sorted_positions) override {
+    opencl::take_windows(context_, job, sorted_positions);
+  }
+
+  void place_quantiles(const QuantileJob& job) override {
+    if (!has_f64()) return make_host_engine(context_)->place_quantiles(job);
+    opencl::place_quantiles(context_, job);
+  }
+
+  void interpolate(const QuantileJob& job) override {
+    if (!has_f64()) return make_host_engine(context_)->interpolate(job);
+    opencl::interpolate(context_, job);
+  }
+
  private:
+  bool has_f64() const { return context_.tuning().f64 != 0; }
+
   Context& context_;
 };
 

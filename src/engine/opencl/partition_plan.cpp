@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
 
 #include "core/integers.h"
 #include "engine/opencl/primitives.h"
@@ -71,12 +70,6 @@ std::vector<int64_t> choose_fans(int64_t buckets, int64_t max_fan, int64_t extra
   // Just above a power of two, the search would take one more step for next to nothing.
   if (fans[0] - floor_pow2(fans[0]) <= fans[0] / 16) fans[0] = floor_pow2(fans[0]);
   return fans;
-}
-
-// A seed that no input can be built against.
-uint32_t fresh_seed() {
-  thread_local std::minstd_rand generator{std::random_device()()};
-  return uint32_t(generator());
 }
 
 }  // namespace

@@ -1,0 +1,80 @@
+// The arithmetic of quantiles: the twin of src/engine/host/quantile.cpp, to the bit.
+//   Out  float or double
+#include "group.cl"
+#include "key_order.cl"
+
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#pragma OPENCL FP_CONTRACT OFF
+
+// The values of scl_quantile_method.
+#define LOWER 1
+#define HIGHER 2
+#define NEAREST 3
+#define MIDPOINT 4
+
+typedef struct {
+  double quantiles[32];  // those from `first` on
+  long first, given, total;
+  long length, lines, count;
+  long chunks;  // to a line in `nans`; 0 if NaNs are not skipped
+  long method;
+} Placing;
+
+KERNEL count_nans(global uint* nans, SPAN(const Key, keys), KeyOrder order, long length,
+                  uint chunks) {
+  local uint total;
+  const long chunk_length = CEIL_DIV(length, chunks), first = GROUP % chunks * chunk_length;
+  const int size = clamp(length - first, 0L, chunk_length);
+  ADVANCE(keys, keys_offset + GROUP / chunks * length + first);
+  if (THREAD == 0) total = 0;
+  LOCAL_BARRIER();
+  uint count = 0;
+  for (int i = THREAD; i < size; i += THREADS) count += is_nan(order, keys[i]);
+  group_add(&total, count);
+  LOCAL_BARRIER();
+  if (THREAD == 0) nans[GROUP] = total;
+}
+
+KERNEL place_quantiles(global long* firsts, global double* fractions, const global uint* nans,
+                       Placing job) {
+  const long line = get_global_id(0) / job.given, q = get_global_id(0) % job.given;
+  if (line >= job.lines) return;
+  long numbers = job.length;
+  for (long chunk = 0; chunk < job.chunks; ++chunk) numbers -= nans[line * job.chunks + chunk];
+
+  double position = job.quantiles[q] * max(numbers - 1, 0L);
+  if (job.method == LOWER) position = floor(position);
+  if (job.method == HIGHER) position = ceil(position);
+  if (job.method == NEAREST) position = rint(position);
+  if (job.method == MIDPOINT) position = (floor(position) + ceil(position)) / 2;
+  const long task = line * job.total + job.first + q;
+  const long first = min((long)position, job.length - job.count);
+  firsts[task] = first;
+  fractions[task] = position - first;
+}
+
+INLINE double to_number(KeyOrder order, Key key) {
+  if (!FLOAT_KEYS) return key & order.flip ? -(double)(Key)-key : (double)key;
+  const ulong one = order.infinity & -order.infinity, magnitude = (Key)(key & ~KEY_SIGN);
+  const int fraction_bits = 63 - clz(one), exponent = magnitude >> fraction_bits;
+  const int bias = order.infinity >> fraction_bits >> 1;
+  double number = ldexp((double)((magnitude & (one - 1)) + (exponent != 0 ? one : 0)),
+                        max(exponent, 1) - bias - fraction_bits);
+  if (magnitude >= order.infinity) number = magnitude == order.infinity ? INFINITY : NAN;
+  return key & KEY_SIGN ? -number : number;
+}
+
+KERNEL interpolate(SPAN(Out, out), const global Key* windows, const global double* fractions,
+                   KeyOrder order, long tasks, long count) {
+  const long task = get_global_id(0);
+  if (task >= tasks) return;
+  const double a = to_number(order, windows[task * count]);
+  const double b = to_number(order, windows[task * count + count - 1]);
+  const double t = fractions[task], gap = b - a;
+  double result = t < 0.5 ? a + gap * t : b - gap * (1 - t);
+  if (!isfinite(gap)) result = a * (1 - t) + b * t;
+  if (t == 0 || a == b) result = a;
+  if (t == 1) result = b;
+  const Out quiet = sizeof(Out) == 4 ? as_float(0x7FC00000) : as_double(0x7FF8000000000000);
+  out[out_offset + task] = isnan(result) ? quiet : (Out)result;
+}

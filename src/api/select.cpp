@@ -1,0 +1,99 @@
+#include "ops/select.h"
+
+#include <algorithm>
+
+#include "api/guard.h"
+#include "api/operands.h"
+
+using namespace scl;
+
+namespace {
+
+constexpr scl_flags kRankFlags = SCL_INTO | SCL_INDEX_64 | SCL_NAN_LAST | SCL_UNSTABLE;
+
+// The `count` elements from position `first` of each sorted line.
+void select_window(scl_array* values, scl_array* indices, const Array& keys, int64_t first,
+                   int64_t count, int dim, const KeyOrder& order, scl_flags flags) {
+  const Shape shape = keys.shape().with_line_length(dim, count);
+  Operands operands(keys, "in", flags);
+  operands.add_output(values, "values", *keys.type, shape, "in");
+  operands.add_index_output(indices, "indices", shape, keys.shape().line_length(dim));
+  operands.run([&](const Operands::Outputs& outputs) {
+    select_along(dim, order, first, (flags & SCL_UNSORTED) == 0, {keys, outputs[0], outputs[1]});
+  });
+}
+
+std::vector<double> require_quantiles(const double* quantiles, int64_t count) {
+  if (count < 0) fail(SCL_ERR_ARGUMENT, "count is ", count, ", which is negative");
+  if (count > 0) require_pointer(quantiles, "quantiles");
+  for (int64_t i = 0; i < count; ++i) {
+    if (!(quantiles[i] >= 0 && quantiles[i] <= 1)) {
+      fail(SCL_ERR_ARGUMENT, "quantiles[", i, "] is ", quantiles[i], " but must be from 0 to 1");
+    }
+  }
+  return {quantiles, quantiles + count};
+}
+
+void quantile(scl_array* out, scl_array in, const std::vector<double>& quantiles,
+              scl_quantile_method method, int dim, scl_flags flags) {
+  require_flags(flags, SCL_INTO | SCL_SKIP_NAN);
+  const Array keys = require_keys(in, "in");
+  require_dim_or_all(dim, keys, "in");
+  if (keys.shape().line_length(dim) == 0) {
+    fail(SCL_ERR_ARGUMENT, "in has shape ", keys.shape().text(), ", and an empty line has no quantiles");
+  }
+  const Shape wanted = keys.shape().with_line_length(dim, int64_t(quantiles.size()));
+  const Shape shape = require_shape(wanted.ndims, wanted.dims.data());
+  const bool is_narrow_float = keys.type->kind == Kind::kFloat && keys.type->bytes <= 4;
+  const DType& type = interpolates(method) ? dtype(is_narrow_float ? SCL_F32 : SCL_F64) : *keys.type;
+
+  Operands operands(keys, "in", flags);
+  operands.add_output(out, "out", type, shape);
+  operands.run([&](const Operands::Outputs& outputs) {
+    quantiles_along(dim, *outputs[0], keys, quantiles, method, (flags & SCL_SKIP_NAN) != 0);
+  });
+}
+
+}  // namespace
+
+scl_status scl_topk(scl_array* values, scl_array* indices, scl_array in, int64_t k, int dim,
+                    scl_order order, scl_flags flags) {
+  return guard(__func__, [&] {
+    require_flags(flags, kRankFlags | SCL_UNSORTED);
+    const Array keys = require_keys(in, "in");
+    require_dim(dim, keys, "in");
+    if (k < 0) fail(SCL_ERR_ARGUMENT, "k is ", k, ", which is negative");
+    select_window(values, indices, keys, 0, std::min(k, keys.shape().dims[dim]), dim,
+                  require_order(order, flags, *keys.type), flags);
+  });
+}
+
+scl_status scl_kth(scl_array* values, scl_array* indices, scl_array in, int64_t k, int dim,
+                   scl_order order, scl_flags flags) {
+  return guard(__func__, [&] {
+    require_flags(flags, kRankFlags | SCL_SKIP_NAN);
+    const Array keys = require_keys(in, "in");
+    require_dim_or_all(dim, keys, "in");
+    const int64_t length = keys.shape().line_length(dim);
+    if (k < 0 || k >= length) {
+      fail(SCL_ERR_ARGUMENT, "k is ", k, " but must be at least 0 and below the line's length, ", length);
+    }
+    // To leave NaNs out of the count is to put them after all numbers.
+    if ((flags & SCL_SKIP_NAN) != 0) flags |= SCL_NAN_LAST;
+    select_window(values, indices, keys, k, 1, dim, require_order(order, flags, *keys.type), flags);
+  });
+}
+
+scl_status scl_quantile(scl_array* out, scl_array in, const double* quantiles, int64_t count,
+                        scl_quantile_method method, int dim, scl_flags flags) {
+  return guard(__func__, [&] {
+    if (raw_value(method) < SCL_QUANTILE_LINEAR || raw_value(method) > SCL_QUANTILE_MIDPOINT) {
+      refuse_enum(method, "method", "scl_quantile_method");
+    }
+    quantile(out, in, require_quantiles(quantiles, count), method, dim, flags);
+  });
+}
+
+scl_status scl_median(scl_array* out, scl_array in, int dim, scl_flags flags) {
+  return guard(__func__, [&] { quantile(out, in, {0.5}, SCL_QUANTILE_LINEAR, dim, flags); });
+}

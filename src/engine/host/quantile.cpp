@@ -1,0 +1,104 @@
+// The arithmetic of quantiles: the twin of kernels/select/quantile.cl, to the bit.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/integers.h"
+#include "core/parallel.h"
+#include "engine/host/primitives.h"
+
+namespace scl::host {
+namespace {
+
+double position_of(double quantile, int64_t numbers, scl_quantile_method method) {
+  const double position = quantile * double(std::max<int64_t>(numbers - 1, 0));
+  switch (method) {
+    case SCL_QUANTILE_LOWER: return std::floor(position);
+    case SCL_QUANTILE_HIGHER: return std::ceil(position);
+    case SCL_QUANTILE_NEAREST: return std::nearbyint(position);
+    case SCL_QUANTILE_MIDPOINT: return (std::floor(position) + std::ceil(position)) / 2;
+    default: return position;
+  }
+}
+
+template <class Key, bool kFloat>
+void place(Context& context, const QuantileJob& job, const KeyCodec<Key, kFloat>& codec) {
+  Mapper mapper(context);
+  const Key* keys = job.skips_nan ? mapper.map<Key>(job.keys) : nullptr;
+  auto* firsts = mapper.map<int64_t>(job.firsts);
+  auto* fractions = mapper.map<double>(job.fractions);
+  parallel_ranges(job.lines, ceil_div(kGrain, job.length), [&](int64_t begin, int64_t end) {
+    int64_t task = begin * int64_t(job.quantiles.size());
+    for (int64_t line = begin; line < end; ++line) {
+      int64_t numbers = job.length;
+      if (keys != nullptr) {
+        numbers -= std::count_if(keys + line * job.length, keys + (line + 1) * job.length,
+                                 [codec](Key key) { return codec.is_nan(key); });
+      }
+      for (const double quantile : job.quantiles) {
+        const double position = position_of(quantile, numbers, job.method);
+        firsts[task] = std::min(int64_t(position), job.length - job.count);
+        fractions[task] = position - double(firsts[task]);
+        ++task;
+      }
+    }
+  });
+}
+
+// In ascending order, the flip of an integer type is its sign bit if it has one.
+template <class Key, bool kFloat>
+double to_number(const KeyOrder& order, Key key) {
+  constexpr Key kSign = KeyCodec<Key, kFloat>::kSign;
+  if constexpr (!kFloat) return (key & order.flip) != 0 ? -double(Key(0 - key)) : double(key);
+  const uint64_t one = order.infinity & -order.infinity;
+  const uint64_t magnitude = key & Key(kSign - 1);
+  const int fraction_bits = floor_log2(int64_t(one));
+  const auto exponent = int(magnitude >> fraction_bits);
+  const auto bias = int(order.infinity >> fraction_bits >> 1);
+  double number = std::ldexp(double((magnitude & (one - 1)) + (exponent != 0 ? one : 0)),
+                             std::max(exponent, 1) - bias - fraction_bits);
+  if (magnitude >= order.infinity) number = magnitude == order.infinity ? INFINITY : NAN;
+  return (key & kSign) != 0 ? -number : number;
+}
+
+// NumPy's formula, which is exact at both ends and never leaves them, except that an infinite or
+// overflowing gap gives what it should and not NaN.
+double between(double a, double b, double t) {
+  if (t == 1) return b;
+  if (t == 0 || a == b) return a;
+  const double gap = b - a;
+  if (!std::isfinite(gap)) return a * (1 - t) + b * t;
+  return t < 0.5 ? a + gap * t : b - gap * (1 - t);
+}
+
+template <class Out, class Key, bool kFloat>
+void interpolate_as(Context& context, const QuantileJob& job, const KeyCodec<Key, kFloat>& /*codec*/) {
+  Mapper mapper(context);
+  const Key* windows = mapper.map<Key>(job.windows);
+  const double* fractions = mapper.map<double>(job.fractions);
+  Out* out = mapper.map<Out>(job.out);
+  parallel_ranges(job.tasks(), kGrain, [&](int64_t begin, int64_t end) {
+    for (int64_t task = begin; task < end; ++task) {
+      const Key* window = windows + task * job.count;
+      const double result = between(to_number<Key, kFloat>(job.order, window[0]),
+                                    to_number<Key, kFloat>(job.order, window[job.count - 1]),
+                                    fractions[task]);
+      out[task] = std::isnan(result) ? std::numeric_limits<Out>::quiet_NaN() : Out(result);
+    }
+  });
+}
+
+}  // namespace
+
+void place_quantiles(Context& context, const QuantileJob& job) {
+  with_codec(job.key_bytes, job.order, [&](const auto& codec) { place(context, job, codec); });
+}
+
+void interpolate(Context& context, const QuantileJob& job) {
+  with_codec(job.key_bytes, job.order, [&](const auto& codec) {
+    job.out_bytes == 8 ? interpolate_as<double>(context, job, codec)
+                       : interpolate_as<float>(context, job, codec);
+  });
+}
+
+}  // namespace scl::host

@@ -1,0 +1,44 @@
+// Ways to pack a key's code, with or without its position, into a word that sorts in their order.
+#pragma once
+
+#include <type_traits>
+
+#include "engine/engine.h"
+#include "engine/host/word_sort.h"
+
+namespace scl::host {
+
+template <class Key>
+struct BareCode {
+  using Word = std::conditional_t<sizeof(Key) == 1, uint16_t, Key>;
+  static Word pack(Key code, int64_t /*position*/) { return code; }
+  static Key code(Word word) { return Key(word); }
+  static int64_t position(Word /*word*/) { return 0; }
+};
+
+template <class Key>
+struct NarrowPair {
+  using Word = uint64_t;
+  static Word pack(Key code, int64_t position) { return Word{code} << 32 | Word(position); }
+  static Key code(Word word) { return Key(word >> 32); }
+  static int64_t position(Word word) { return uint32_t(word); }
+};
+
+template <class Key>
+struct WideCodeAndPosition {
+  using Word = WidePair;
+  static Word pack(Key code, int64_t position) { return {uint64_t(position), code}; }
+  static Key code(Word word) { return Key(word.high); }
+  static int64_t position(Word word) { return int64_t(word.low); }
+};
+
+// Calls `use` with the smallest format that holds a code and a position in these lines.
+template <class Key, class Use>
+void with_pair_format(const Tuning& tuning, const KeyLines& keys, const Use& use) {
+  if constexpr (sizeof(Key) <= 4) {
+    if (keys.length <= UINT32_MAX && tuning.position_bytes == 4) return use(NarrowPair<Key>());
+  }
+  use(WideCodeAndPosition<Key>());
+}
+
+}  // namespace scl::host

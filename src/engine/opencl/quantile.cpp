@@ -1,0 +1,53 @@
+// Launches kernels/select/quantile.cl.
+#include <algorithm>
+#include <array>
+
+#include "core/integers.h"
+#include "engine/opencl/primitives.h"
+
+namespace scl::opencl {
+namespace {
+
+// The quantiles go as an argument, because writing them to a buffer would wait for the queue.
+struct Placing {
+  std::array<double, 32> quantiles;
+  int64_t first, given, total, length, lines, count, chunks, method;
+};
+
+Program& quantile_program(Context& context, const QuantileJob& job) {
+  return context.queue().program(
+      "select/quantile.cl", key_defines(job).with("Out", job.out_bytes == 8 ? "double" : "float"), 256);
+}
+
+}  // namespace
+
+void place_quantiles(Context& context, const QuantileJob& job) {
+  Queue& queue = context.queue();
+  Program& program = quantile_program(context, job);
+  const auto total = int64_t(job.quantiles.size());
+  Placing placing{{}, 0, 0, total, job.length, job.lines, job.count, 0, job.method};
+
+  Storage nans;
+  if (job.skips_nan) {
+    // Enough chunks to fill the device, of a length that is worth a group and that an int holds.
+    const int64_t to_fill = ceil_div(8 * context.device().compute_units, job.lines);
+    placing.chunks = std::max(std::min(to_fill, ceil_div(job.length, 1 << 14)), ceil_div(job.length, 1 << 30));
+    nans = context.pool().allocate(job.lines * placing.chunks * 4);
+    queue.launch(program, "count_nans", job.lines * placing.chunks, nans, job.keys, job.order,
+                 job.length, uint32_t(placing.chunks));
+  }
+  for (; placing.first < total; placing.first += placing.given) {
+    placing.given = std::min(total - placing.first, int64_t(placing.quantiles.size()));
+    std::copy_n(job.quantiles.begin() + placing.first, placing.given, placing.quantiles.begin());
+    queue.launch(program, "place_quantiles", ceil_div(job.lines * placing.given, program.threads),
+                 job.firsts.storage, job.fractions.storage, nans, placing);
+  }
+}
+
+void interpolate(Context& context, const QuantileJob& job) {
+  Program& program = quantile_program(context, job);
+  context.queue().launch(program, "interpolate", ceil_div(job.tasks(), program.threads), job.out,
+                         job.windows.storage, job.fractions.storage, job.order, job.tasks(), job.count);
+}
+
+}  // namespace scl::opencl

@@ -1,0 +1,183 @@
+// Launches kernels/select/.
+#include <algorithm>
+
+#include "core/integers.h"
+#include "engine/opencl/primitives.h"
+#include "engine/opencl/select_plan.h"
+
+namespace scl::opencl {
+namespace {
+
+// The twins of the structs in kernels/select/.
+struct Job {
+  KeyOrder order;
+  uint32_t length, windows, first, count, has_firsts, propagates_nan, seed, margin;
+};
+struct Sieve {
+  uint64_t low_code, high_code;
+  uint32_t low_position, high_position, below, kept, has_nan, misses;
+};
+struct Windows {
+  KeyOrder order;
+  int64_t length, windows, first, count, elements, propagates_nan;
+};
+
+// The buffers of one round, in the order of the kernels' ROUND parameters.
+struct Lists {
+  Storage sieves, words, tags;
+  uint32_t capacity = 0;
+};
+
+Defines position_defines(const SelectJob& job) {
+  return key_defines(job).with("Value", type_of_size(std::max(job.position_bytes, 4)));
+}
+
+class Selection {
+ public:
+  Selection(Context& context, const SelectJob& job, const SelectPlan& plan)
+      : context_(context), queue_(context.queue()), job_(job), plan_(plan) {
+    const Tuning& tuning = context.tuning();
+    const Defines shared = position_defines(job)
+                               .with("Word", "ulong")
+                               .with("RANKED", true)
+                               .with("TAGGED", has_tags(job))
+                               .with("Tag", "uint")
+                               .with("SLOTS", plan.slots)
+                               .with("PREFIX", job.is_prefix() && !plan.is_large);
+    pick_ = &queue_.program(
+        "select/pick.cl",
+        shared.with("ITEMS", 16),
+        plan.threads, tuning.select_registers);
+    if (plan.is_large || !plan.search.rounds.empty()) {
+      sift_ = &queue_.program("select/sift.cl", shared.with("ITEMS", tuning.sift_items),
+                              tuning.sift_threads, tuning.sift_registers);
+    }
+    context.log().note("path: select, ", plan.search.rounds.size() + (plan.shortlist ? 1 : 0),
+                       " rounds", plan.is_large ? " and a sort of the winners" : "");
+  }
+
+  void run(Engine& engine) {
+    if (!plan_.is_large) {
+      log_misses(search({}, job_.keys_out, job_.positions_out, context_.log().enabled()));
+      return;
+    }
+    const Job prefix = job_for(0, job_.count);
+    Lists winners;
+    {
+      const Lists shortlist = plan_.shortlist ? round(prefix, {}, *plan_.shortlist) : Lists();
+      winners = allocate_lists(search(shortlist, {}, {}, true), job_.count);
+      sift(prefix, shortlist, winners);
+    }
+    log_misses(winners.sieves);
+    if (job_.sorted) sort_lists(engine, winners);
+    const int64_t groups = ceil_div(job_.count, pick_->threads);
+    queue_.launch(*pick_, "write_lists", job_.lines * groups, prefix, job_.keys, winners.words,
+                  winners.tags, job_.keys_out, job_.positions_out, uint32_t(groups));
+  }
+
+ private:
+  Job job_for(int64_t first, int64_t count) const {
+    return {job_.order, uint32_t(job_.length), uint32_t(job_.windows), uint32_t(first), uint32_t(count),
+            job_.firsts.storage != nullptr, job_.propagates_nan, fresh_seed(),
+            uint32_t(context_.tuning().select_margin)};
+  }
+
+  Storage allocate_sieves() const { return context_.pool().allocate(job_.tasks() * int64_t{sizeof(Sieve)}); }
+
+  Lists allocate_lists(const Storage& sieves, int64_t capacity) const {
+    const int64_t items = job_.tasks() * capacity;
+    return {sieves, context_.pool().allocate(items * 8),
+            context_.pool().allocate(has_tags(job_) ? items * 4 : 0), uint32_t(capacity)};
+  }
+
+  template <class... Arguments>
+  void launch(Program& program, const char* name, int64_t groups, const Job& job, const Lists& last,
+              const Arguments&... arguments) const {
+    queue_.launch(program, name, job_.tasks() * groups, job, job_.keys, job_.firsts.storage,
+                  last.sieves, last.words, last.tags, last.capacity, arguments...);
+  }
+
+  void sift(const Job& job, const Lists& last, const Lists& next) const {
+    const int64_t size = last.capacity != 0 ? last.capacity : job_.length;
+    const int64_t groups = ceil_div(size, sift_->threads * context_.tuning().sift_items);
+    launch(*sift_, "sift", groups, job, last, next.sieves, next.words, next.tags, next.capacity,
+           uint32_t(groups));
+  }
+
+  Lists round(const Job& job, const Lists& last, const SelectPlan::Round& sizes) const {
+    Lists next = allocate_lists(allocate_sieves(), sizes.capacity);
+    launch(*pick_, "bracket_window", 1, job, last, next.sieves, uint32_t(sizes.samples));
+    sift(job, last, next);
+    return next;
+  }
+
+  // Returns, if asked, sieves that let through all up to the window's last item.
+  Storage search(Lists last, const Span& keys_out, const Span& positions_out, bool wants_last) const {
+    const SelectPlan::Search& search = plan_.search;
+    for (const SelectPlan::Round& sizes : search.rounds) {
+      last = round(job_for(search.first, search.count), last, sizes);
+    }
+    Storage last_item = wants_last ? allocate_sieves() : nullptr;
+    launch(*pick_, "pick_window", 1, job_for(search.first, search.count), last,
+           uint32_t(search.last_samples), keys_out, positions_out, last_item);
+    return last_item;
+  }
+
+  // A word that holds code and position sorts alone. With tags, sort by position, then by code.
+  void sort_lists(Engine& engine, const Lists& lists) const {
+    const auto sort = [&](const Storage& keys, const DType& type, const Storage& values, int value_bytes) {
+      SortJob job{{key_order(type, false, false), type.bytes, job_.count, job_.lines, {keys}}, {keys}};
+      if (has_tags(job_)) {
+        job.payload = Payload::kValues;
+        job.value_bytes = value_bytes;
+        job.values = job.values_out = {values};
+      }
+      engine.sort(job);
+    };
+    if (has_tags(job_)) sort(lists.tags, dtype(SCL_U32), lists.words, 8);
+    sort(lists.words, dtype(SCL_U64), lists.tags, 4);
+  }
+
+  void log_misses(const Storage& sieves) const {
+    if (!context_.log().enabled()) return;
+    std::vector<Sieve> read(size_t(job_.tasks()));
+    context_.memory().read(read.data(), sieves->block, 0, sieves->bytes);
+    int64_t misses = 0;
+    for (const Sieve& sieve : read) misses += sieve.misses;
+    if (misses != 0) context_.log().note("recovered from ", misses, " misleading samples");
+  }
+
+  Context& context_;
+  Queue& queue_;
+  const SelectJob& job_;
+  const SelectPlan& plan_;
+  Program* pick_ = nullptr;
+  Program* sift_ = nullptr;
+};
+
+}  // namespace
+
+bool select(Context& context, Engine& engine, const SelectJob& job) {
+  if (const std::optional<SelectPlan> plan = plan_selection(context, job)) {
+    Selection(context, job, *plan).run(engine);
+    return true;
+  }
+  SortJob sort{job, job.keys_out};
+  sort.payload = job.position_bytes != 0 ? Payload::kPositions : Payload::kNone;
+  sort.value_bytes = job.position_bytes;
+  sort.values_out = job.positions_out;
+  if (!job.is_prefix() || !suits_bitonic_sort(context, sort)) return false;
+  bitonic_sort(context, sort, job.count);
+  return true;
+}
+
+void take_windows(Context& context, const SelectJob& job, const Span& sorted_positions) {
+  Queue& queue = context.queue();
+  Program& program = queue.program("select/take_windows.cl", position_defines(job), 256);
+  const Windows windows{job.order, job.length, job.windows, job.first, job.count,
+                        job.tasks() * job.count, job.propagates_nan ? 1 : 0};
+  queue.launch(program, "take_windows", ceil_div(windows.elements, program.threads), windows,
+               job.keys, sorted_positions, job.firsts.storage, job.keys_out, job.positions_out);
+}
+
+}  // namespace scl::opencl

@@ -1,0 +1,39 @@
+// How many rounds a selection takes, and their sizes.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engine/engine.h"
+
+namespace scl::opencl {
+
+struct SelectPlan {
+  struct Round {
+    int64_t samples;
+    int64_t capacity;  // of each task's list
+  };
+
+  // Narrows a source of items down to one window of them.
+  struct Search {
+    int64_t first, count;
+    std::vector<Round> rounds{};
+    int64_t last_samples = 0;
+  };
+
+  int64_t slots, threads;
+
+  // A window too large for the slots is a prefix. `search` then finds its last item, and all up to
+  // that are sifted out and sorted. If scratch allows, both read a list that a first round makes.
+  bool is_large;
+  std::optional<Round> shortlist;
+  Search search;
+};
+
+// Empty where sorting the lines would be faster.
+std::optional<SelectPlan> plan_selection(Context& context, const SelectJob& job);
+
+// An item is a word of 8 bytes, with a 4-byte tag if the key fills that.
+inline bool has_tags(const SelectJob& job) { return job.key_bytes == 8; }
+
+}  // namespace scl::opencl

@@ -1,0 +1,86 @@
+#include "ops/select.h"
+
+#include <algorithm>
+
+#include "ops/lines.h"
+#include "ops/sort.h"
+
+namespace scl {
+namespace {
+
+// `may_overwrite` says that the keys are a copy, which saves a sort the room for its output.
+void select(Context& context, Engine& engine, SelectJob job, bool may_overwrite) {
+  if (engine.select(job)) return;
+  Pool& pool = context.pool();
+  SortJob sort{job, may_overwrite ? job.keys : Span{pool.allocate(job.elements() * job.key_bytes)}};
+  if (job.position_bytes != 0) {
+    sort.payload = Payload::kPositions;
+    sort.value_bytes = job.position_bytes;
+    sort.values_out = {pool.allocate(job.elements() * job.position_bytes)};
+  }
+  engine.sort(sort);
+  job.keys = sort.keys_out;
+  engine.take_windows(job, sort.values_out);
+}
+
+}  // namespace
+
+void select_along(int dim, const KeyOrder& order, int64_t first, bool sorted,
+                  const SelectArrays& arrays) {
+  const Shape& shape = (arrays.keys_out ? arrays.keys_out : arrays.positions_out)->shape();
+  if (shape.elements() == 0) return;
+  if (shape == arrays.keys.shape()) {
+    return sort_along(dim, order, {arrays.keys, arrays.keys_out, {}, arrays.positions_out});
+  }
+  Context& context = *arrays.keys.context;
+  const auto engine = make_engine(context);
+  const LineInput keys(*engine, arrays.keys, dim);
+  SelectJob job{keys.as_keys(order)};
+  job.first = first;
+  job.count = shape.line_length(dim);
+  job.sorted = sorted;
+
+  std::optional<LineOutput> keys_out;
+  job.keys_out = arrays.keys_out ? keys_out.emplace(*arrays.keys_out, dim).span()
+                                 : Span{context.pool().allocate(shape.elements() * job.key_bytes)};
+  std::optional<LineOutput> positions_out;
+  if (arrays.positions_out) {
+    job.position_bytes = arrays.positions_out->type->bytes;
+    job.positions_out = positions_out.emplace(*arrays.positions_out, dim).span();
+  }
+
+  select(context, *engine, job, keys.is_copy);
+  if (keys_out) keys_out->deliver(*engine);
+  if (positions_out) positions_out->deliver(*engine);
+}
+
+void quantiles_along(int dim, const Array& out, const Array& keys, std::vector<double> quantiles,
+                     scl_quantile_method method, bool skip_nan) {
+  if (out.shape().elements() == 0) return;
+  Context& context = *keys.context;
+  Pool& pool = context.pool();
+  const auto engine = make_engine(context);
+  const LineInput lines(*engine, keys, dim);
+  const LineOutput output(out, dim);
+
+  QuantileJob job{lines.as_keys(key_order(*keys.type, false, false)), std::move(quantiles), method};
+  job.skips_nan = skip_nan && job.order.is_float();
+  job.count = interpolates(method) ? std::min<int64_t>(job.length, 2) : 1;
+  job.firsts = {pool.allocate(job.tasks() * 8)};
+  job.fractions = {pool.allocate(job.tasks() * 8)};
+  job.out = output.span();
+  job.out_bytes = out.type->bytes;
+  job.windows = interpolates(method) ? Span{pool.allocate(job.tasks() * job.count * job.key_bytes)} : job.out;
+  engine->place_quantiles(job);
+
+  SelectJob selection{job, int64_t(job.quantiles.size()), job.count};
+  selection.firsts = job.firsts;
+  selection.propagates_nan = !skip_nan && job.order.is_float();
+  selection.keys_out = job.windows;
+  select(context, *engine, selection, lines.is_copy);
+
+  if (interpolates(method)) engine->interpolate(job);
+  output.deliver(*engine);
+}
+
+}  // namespace scl

@@ -1,0 +1,29 @@
+// Top-k, the k-th element and quantiles. The arguments have been checked, and `dim` may be
+// SCL_ALL_DIMS.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/key_order.h"
+#include "runtime/array.h"
+
+namespace scl {
+
+struct SelectArrays {
+  Array keys;
+  std::optional<Array> keys_out, positions_out;  // their length along dim says how many to select
+};
+
+// Selects from each sorted line the elements from position `first` on.
+void select_along(int dim, const KeyOrder& order, int64_t first, bool sorted,
+                  const SelectArrays& arrays);
+
+inline bool interpolates(scl_quantile_method method) {
+  return method == SCL_QUANTILE_LINEAR || method == SCL_QUANTILE_MIDPOINT;
+}
+
+void quantiles_along(int dim, const Array& out, const Array& keys, std::vector<double> quantiles,
+                     scl_quantile_method method, bool skip_nan);
+
+}  // namespace scl

@@ -46,5 +46,13 @@ if(SORTCL_BENCH_CUB AND CMAKE_CUDA_COMPILER)
     CUDA_STANDARD 17 CUDA_ARCHITECTURES ${CMAKE_CUDA_ARCHITECTURES})
   target_compile_definitions(sort-cl-bench PRIVATE BENCH_HAVE_CUB=1)
   string(APPEND peers ", CUB")
+
+  # For bench/selection. DeviceTopK needs CCCL 3.2, which may be newer than the toolkit's.
+  set(SORTCL_CCCL_DIR "" CACHE PATH "The include folder of another CCCL, for the top-k peer")
+  add_library(cub-peer SHARED selection/cub_peer.cu)
+  target_include_directories(cub-peer PRIVATE ${SORTCL_CCCL_DIR})
+  set_target_properties(cub-peer PROPERTIES
+    CUDA_STANDARD 17 CUDA_ARCHITECTURES ${CMAKE_CUDA_ARCHITECTURES})
+  add_dependencies(sort-cl-bench cub-peer)
 endif()
 message(STATUS "sort-cl: peers:         ${peers}")

@@ -22,6 +22,7 @@ set_tests_properties(NoOpenCl.HostServesAlone PROPERTIES
 
 if(TARGET sort-cl-demo)
   add_test(NAME Examples.Demo COMMAND sort-cl-demo 1000000)
+  add_test(NAME Examples.PickTokens COMMAND sort-cl-pick-tokens)
 endif()
 if(TARGET sort-cl-bench)
   add_test(NAME Bench.VerifiesAndReports

@@ -39,8 +39,8 @@ INLINE void merge_run(Item* run, const local Slots* slots, uint first, uint begi
 }
 
 // Merges sorted stretches of 2^from slots until they are 2^to long. Only the least 2^kept of each
-// are wanted, and the rest become rubbish. `from` and `kept` are at least LOG_RUN, and the slots are
-// padded as sort_runs asks. It ends with a barrier.
+// are wanted, and the rest become rubbish. `from` and `kept` are at least LOG_RUN, and the slots
+// are padded as sort_runs asks. It ends with a barrier.
 INLINE void merge_levels(local Slots* slots, uint size, uint from, uint to, uint kept) {
   const uint padded_size = CEIL_DIV(size, RUN) * RUN;
   for (uint level = from; level < to; ++level) {
@@ -57,7 +57,8 @@ INLINE void merge_levels(local Slots* slots, uint size, uint from, uint to, uint
           precedes(load_item(slots, PADDED(max(first, middle))),
                    load_item(slots, PADDED(min(first + RUN, middle) - 1)))) {
         target[k] = first;
-        merge_run(runs[k], slots, first, begin, begin + side, middle, min(middle + side, padded_size));
+        merge_run(runs[k], slots, first, begin, begin + side, middle,
+                  min(middle + side, padded_size));
       }
     }
     LOCAL_BARRIER();
@@ -70,13 +71,8 @@ INLINE void merge_levels(local Slots* slots, uint size, uint from, uint to, uint
   }
 }
 
-INLINE uint levels_to_keep(uint count) { return max(ceil_log2(count), (uint)LOG_RUN); }
-
-// Puts the least `count` of the first `size` slots first, in order. They are padded as sort_runs
-// asks, and a barrier must come before it.
-INLINE void sort_least(local Slots* slots, uint size, uint count) {
+// Sorts the first `size` slots, padded as sort_runs asks. A barrier must come before it.
+INLINE void merge_sort(local Slots* slots, uint size) {
   sort_runs(slots, size, LOG_RUN);
-  merge_levels(slots, size, LOG_RUN, ceil_log2(size), levels_to_keep(count));
+  merge_levels(slots, size, LOG_RUN, ceil_log2(size), 31);
 }
-
-INLINE void merge_sort(local Slots* slots, uint size) { sort_least(slots, size, SLOTS); }

@@ -1,6 +1,6 @@
-// Sorts lines that fit on chip, in one launch, or selects the first `keep` of each sorted line. Each
-// line is padded to a power of two, and a group takes as many as fill its slots. Where all is kept,
-// the outputs may be the inputs.
+// Sorts lines that fit on chip, in one launch, or selects the first `keep` of each sorted line.
+// Each line is padded to a power of two, and a group takes as many as fill its slots. Where all is
+// kept, the outputs may be the inputs.
 //   BITONIC_LEVELS  log2 of the length that the bitonic network sorts; merging does the rest
 #include "bitonic.cl"
 #include "merge.cl"
@@ -10,7 +10,8 @@
 #define ITEMS (SLOTS / THREADS)
 
 KERNEL sort_short_lines(SPAN(Key, keys_out), SPAN(Value, values_out), SPAN(const Key, keys),
-                        SPAN(const Value, values), KeyOrder order, uint length, uint keep, long lines) {
+                        SPAN(const Value, values), KeyOrder order, uint length, uint keep,
+                        long lines) {
   local Slots slots;
   const uint levels = ceil_log2(length);
   const long first_line = (long)GROUP * (SLOTS >> levels);
@@ -34,7 +35,8 @@ KERNEL sort_short_lines(SPAN(Key, keys_out), SPAN(Value, values_out), SPAN(const
   }
 
   const uint size = ((own_lines - 1) << levels) + length;
-  const uint kept = levels_to_keep(keep), by_network = min(min(levels, kept), (uint)BITONIC_LEVELS);
+  const uint kept = max(ceil_log2(keep), (uint)LOG_RUN),
+             by_network = min(min(levels, kept), (uint)BITONIC_LEVELS);
   bitonic_sort(&slots, size, by_network);
   merge_levels(&slots, size, by_network, levels, kept);
 

@@ -163,19 +163,25 @@ TEST_F(BadCalls, Targets) {
 }
 
 TEST_F(BadCalls, Selection) {
-  EXPECT_TRUE(refused(scl_topk(&out, &second, keys, -1, 0, SCL_ASCENDING, 0), SCL_ERR_ARGUMENT, "k is -1"));
-  EXPECT_TRUE(refused(scl_topk(&out, &second, keys, 1, SCL_ALL_DIMS, SCL_ASCENDING, 0), SCL_ERR_ARGUMENT, "dim is -1"));
-  EXPECT_TRUE(refused(scl_topk(&out, &second, keys, 1, 0, SCL_ASCENDING, SCL_SKIP_NAN), SCL_ERR_ARGUMENT, "SCL_SKIP_NAN"));
+  EXPECT_TRUE(
+      refused(scl_topk(&out, &second, keys, -1, 0, SCL_ASCENDING, 0), SCL_ERR_ARGUMENT, "k is -1"));
+  EXPECT_TRUE(refused(scl_topk(&out, &second, keys, 1, SCL_ALL_DIMS, SCL_ASCENDING, 0),
+                      SCL_ERR_ARGUMENT, "dim is -1"));
+  EXPECT_TRUE(refused(scl_topk(&out, &second, keys, 1, 0, SCL_ASCENDING, SCL_SKIP_NAN),
+                      SCL_ERR_ARGUMENT, "SCL_SKIP_NAN"));
   for (const int64_t k : {-1, 10}) {
-    EXPECT_TRUE(refused(scl_kth(&out, &second, keys, k, 0, SCL_ASCENDING, 0), SCL_ERR_ARGUMENT, "length, 10"));
+    EXPECT_TRUE(refused(scl_kth(&out, &second, keys, k, 0, SCL_ASCENDING, 0), SCL_ERR_ARGUMENT,
+                        "length, 10"));
   }
   Array head = keys.view(0, {3, 4}, {1, 10});
-  EXPECT_TRUE(refused(scl_topk(head.out(), nullptr, keys, 3, 0, SCL_ASCENDING, SCL_INTO), SCL_ERR_ARGUMENT, "values shares elements with in"));
+  EXPECT_TRUE(refused(scl_topk(head.out(), nullptr, keys, 3, 0, SCL_ASCENDING, SCL_INTO),
+                      SCL_ERR_ARGUMENT, "values shares elements with in"));
 }
 
 TEST_F(BadCalls, Quantiles) {
   const auto quantile = [&](std::vector<double> q, int64_t count, int32_t method = 0) {
-    return scl_quantile(&out, keys, q.empty() ? nullptr : q.data(), count, from_integer<scl_quantile_method>(method), 0, 0);
+    return scl_quantile(&out, keys, q.empty() ? nullptr : q.data(), count,
+                        from_integer<scl_quantile_method>(method), 0, 0);
   };
   for (const double bad : {-0.1, 1.5, double(NAN)}) {
     EXPECT_TRUE(refused(quantile({0.5, bad}, 2), SCL_ERR_ARGUMENT, "quantiles[1] is"));
@@ -184,7 +190,8 @@ TEST_F(BadCalls, Quantiles) {
   EXPECT_TRUE(refused(quantile({0.5}, -1), SCL_ERR_ARGUMENT, "count is -1"));
   EXPECT_TRUE(refused(quantile({0.5}, 1, 5), SCL_ERR_ARGUMENT, "method is 5"));
   EXPECT_TRUE(refused(scl_median(&out, keys, -2, 0), SCL_ERR_ARGUMENT, "dim is -2"));
-  EXPECT_TRUE(refused(scl_median(&out, Array(context, SCL_F32, {0, 3}), 0, 0), SCL_ERR_ARGUMENT, "empty line"));
+  EXPECT_TRUE(refused(scl_median(&out, Array(context, SCL_F32, {0, 3}), 0, 0), SCL_ERR_ARGUMENT,
+                      "empty line"));
   EXPECT_TRUE(refused(scl_median(&out, Array(context, SCL_C64, {3}), 0, 0), SCL_ERR_TYPE, "c64"));
 }
 

@@ -49,7 +49,8 @@ class Quantiles : public SetupTest {
     const Array in(context(), keys);
     const Array on_host(host_, keys);
     for (const scl_quantile_method method : kMethods) {
-      SCOPED_TRACE(testing::Message() << keys.describe() << ", method " << method << ", flags " << flags);
+      SCOPED_TRACE(testing::Message()
+                   << keys.describe() << ", method " << method << ", flags " << flags);
       const Data actual = quantiles(in, q, method, 0, flags);
       EXPECT_TRUE(same(actual, quantiles(on_host, q, method, 0, flags)));
       ASSERT_EQ(size_t(actual.size()), lines.size() * q.size());
@@ -59,7 +60,8 @@ class Quantiles : public SetupTest {
         const long double error = actual.type == SCL_F32 ? 0x1p-23L * expected.scale + 0x1p-149L
                                                          : 0x1p-51L * expected.scale + 0x1p-1074L;
         EXPECT_TRUE(got == expected.value || (std::isnan(got) && std::isnan(expected.value)) ||
-                    (std::isfinite(error) && expected.scale != 0 && std::abs(got - expected.value) <= error))
+                    (std::isfinite(error) && expected.scale != 0 &&
+                     std::abs(got - expected.value) <= error))
             << "result " << i << " is " << got << ", not " << expected.value;
       }
     }
@@ -82,7 +84,8 @@ TEST_P(Quantiles, OfAnyShape) {
   for (int i = 0; i <= 70; ++i) many.push_back(i / 70.0);
   for (const Dims& dims : {Dims{1, 40}, Dims{2, 40}, Dims{7, 500}, Dims{600, 9}, Dims{150000}}) {
     for (const scl_flags flags : {0U, SCL_SKIP_NAN}) {
-      check(generate(SCL_F32, dims, dims[0] < 10 ? Fill::kExtremes : Fill::kSprinkled), {0.5, 0.999}, flags);
+      check(generate(SCL_F32, dims, dims[0] < 10 ? Fill::kExtremes : Fill::kSprinkled),
+            {0.5, 0.999}, flags);
     }
     check(generate(SCL_F32, dims, Fill::kNormal), many, 0);
   }

@@ -19,7 +19,8 @@ class Ranked {
       : keys_(keys),
         ordering_(ordering),
         in_(context, keys),
-        positions_(sorted_positions(keys, ordering, (ordering.flags & SCL_INDEX_64) != 0 ? SCL_S64 : SCL_U32)) {}
+        positions_(sorted_positions(keys, ordering,
+                                    (ordering.flags & SCL_INDEX_64) != 0 ? SCL_S64 : SCL_U32)) {}
 
   void check_top(int64_t k) const { check(scl_topk, k, 0, std::min(k, keys_.dims[ordering_.dim])); }
   void check_kth(int64_t k) const { check(scl_kth, k, k, 1); }
@@ -30,7 +31,8 @@ class Ranked {
                                     << ", dim " << ordering_.dim << ", order " << ordering_.order);
     Array values;
     Array indices;
-    ok(select(values.out(), indices.out(), in_, k, ordering_.dim, ordering_.order, ordering_.flags));
+    ok(select(values.out(), indices.out(), in_, k, ordering_.dim, ordering_.order,
+              ordering_.flags));
     const Data expected = slice_along(positions_, ordering_.dim, first, count);
     EXPECT_TRUE(same(indices.read(), expected));
     EXPECT_TRUE(same(values.read(), take_along(keys_, expected, ordering_.dim)));
@@ -46,7 +48,8 @@ class Select : public SetupTest {
  protected:
   // The fills include periodic, sorted and heavily tied input, which mislead a careless sample.
   void check_type(scl_dtype type) const {
-    const Ordering orderings[] = {{0, SCL_DESCENDING}, {0, SCL_ASCENDING}, {0, SCL_DESCENDING, SCL_NAN_LAST}};
+    const Ordering orderings[] = {
+        {0, SCL_DESCENDING}, {0, SCL_ASCENDING}, {0, SCL_DESCENDING, SCL_NAN_LAST}};
     size_t turn = 0;
     for (const int64_t length : {1999, 60013}) {
       for (const Fill fill : all_fills()) {
@@ -68,14 +71,17 @@ TEST_P(Select, Halves) {
 }
 
 TEST_P(Select, Integers) {
-  for (const scl_dtype type : {SCL_B8, SCL_U8, SCL_S8, SCL_U16, SCL_S16, SCL_U32, SCL_S32, SCL_U64, SCL_S64}) {
+  for (const scl_dtype type :
+       {SCL_B8, SCL_U8, SCL_S8, SCL_U16, SCL_S16, SCL_U32, SCL_S32, SCL_U64, SCL_S64}) {
     check_type(type);
   }
 }
 
 TEST_P(Select, AnyK) {
-  const Ranked ranked(context(), generate(SCL_F32, {20000, 2}, Fill::kSprinkled), {0, SCL_DESCENDING});
-  for (const int64_t k : {0, 15, 16, 17, 127, 128, 129, 256, 257, 625, 626, 2048, 2049, 2051, 5000, 5001, 19999, 20000, 20001}) {
+  const Ranked ranked(context(), generate(SCL_F32, {20000, 2}, Fill::kSprinkled),
+                      {0, SCL_DESCENDING});
+  for (const int64_t k : {0, 15, 16, 17, 127, 128, 129, 256, 257, 625, 626, 2048, 2049, 2051, 5000,
+                          5001, 19999, 20000, 20001}) {
     ranked.check_top(k);
   }
   ranked.check_top(INT64_MAX);
@@ -85,7 +91,8 @@ TEST_P(Select, AnyK) {
 TEST_P(Select, AnyLength) {
   for (const int64_t boundary : {2, 16, 32, 64, 128, 256, 512, 4096, 8192, 65536, 262144}) {
     for (int64_t length = boundary - 1; length <= boundary + 1; ++length) {
-      const Ranked ranked(context(), generate(SCL_F32, {length, boundary <= 512 ? 37 : 1}, Fill::kSprinkled));
+      const Ranked ranked(context(),
+                          generate(SCL_F32, {length, boundary <= 512 ? 37 : 1}, Fill::kSprinkled));
       for (const int64_t k : {1, 8, 33}) ranked.check_top(k);
       ranked.check_kth(length / 2);
     }
@@ -104,7 +111,8 @@ TEST_P(Select, AlongEveryDim) {
   for (int dim = 0; dim < 4; ++dim) {
     Dims dims{2, 3, 2, 2};
     dims[dim] = 9000;
-    const Ranked ranked(context(), generate(SCL_F32, dims, Fill::kSixteenValues), {dim, SCL_DESCENDING});
+    const Ranked ranked(context(), generate(SCL_F32, dims, Fill::kSixteenValues),
+                        {dim, SCL_DESCENDING});
     for (const int64_t k : {257, 2051, 9000}) ranked.check_top(k);
     ranked.check_kth(4000);
   }
@@ -118,14 +126,18 @@ TEST_P(Select, ManyLines) {
 }
 
 TEST_P(Select, WideIndices) {
-  const Ranked ranked(context(), generate(SCL_F32, {9000}, Fill::kZipf), {0, SCL_ASCENDING, SCL_INDEX_64 | SCL_UNSTABLE});
+  const Ranked ranked(context(), generate(SCL_F32, {9000}, Fill::kZipf),
+                      {0, SCL_ASCENDING, SCL_INDEX_64 | SCL_UNSTABLE});
   for (const int64_t k : {10, 2200}) ranked.check_top(k);
 }
 
 TEST_P(Select, PaddingNeverPassesForData) {
   for (const int64_t length : {5, 700, 70001}) {
-    Ranked(context(), from_numbers(SCL_F32, std::vector<long double>(length, -INFINITY)), {0, SCL_DESCENDING}).check_top(4);
-    Ranked(context(), from_numbers(SCL_U32, std::vector<long double>(length, UINT_MAX))).check_top(4);
+    Ranked(context(), from_numbers(SCL_F32, std::vector<long double>(length, -INFINITY)),
+           {0, SCL_DESCENDING})
+        .check_top(4);
+    Ranked(context(), from_numbers(SCL_U32, std::vector<long double>(length, UINT_MAX)))
+        .check_top(4);
   }
 }
 
@@ -140,12 +152,16 @@ TEST_P(Select, EveryColumnGetsItsOwnIndices) {
 
 TEST_P(Select, UnsortedGivesTheSameWinners) {
   const Data keys = generate(SCL_F32, {30000, 2}, Fill::kZipf);
-  const auto ordered = [](const Data& data) { return take_along(data, sorted_positions(data, {}), 0); };
+  const auto ordered = [](const Data& data) {
+    return take_along(data, sorted_positions(data, {}), 0);
+  };
   for (const int64_t k : {40, 3000}) {
     Array values;
     Array indices;
-    ok(scl_topk(values.out(), indices.out(), Array(context(), keys), k, 0, SCL_ASCENDING, SCL_UNSORTED));
-    EXPECT_TRUE(same(ordered(indices.read()), ordered(slice_along(sorted_positions(keys, {}), 0, 0, k))));
+    ok(scl_topk(values.out(), indices.out(), Array(context(), keys), k, 0, SCL_ASCENDING,
+                SCL_UNSORTED));
+    EXPECT_TRUE(
+        same(ordered(indices.read()), ordered(slice_along(sorted_positions(keys, {}), 0, 0, k))));
     EXPECT_TRUE(same(values.read(), take_along(keys, indices.read(), 0)));
   }
 }
@@ -162,7 +178,8 @@ TEST_P(Select, ViewsAndSingleOutputs) {
       const Array target(context(), blank);
       Array values = target.view(101, {30, 2}, out_strides);
       ok(scl_topk(values.out(), nullptr, view, 30, 0, SCL_ASCENDING, SCL_INTO));
-      EXPECT_TRUE(same(target.read(), scatter_view(blank, 101, out_strides, take_along(keys, expected, 0))));
+      EXPECT_TRUE(same(target.read(),
+                       scatter_view(blank, 101, out_strides, take_along(keys, expected, 0))));
     }
     Array indices;
     ok(scl_topk(nullptr, indices.out(), view, 30, 0, SCL_ASCENDING, 0));
@@ -184,7 +201,8 @@ TEST_P(Select, KthOfAWholeArray) {
   flat.dims = {6000, 1};
   const Array transposed = Array(context(), base).view(0, {60, 100}, {100, 1});
   for (const scl_flags flags : {0U, SCL_SKIP_NAN}) {
-    const Data positions = sorted_positions(flat, {0, SCL_DESCENDING, flags != 0 ? SCL_NAN_LAST : 0});
+    const Data positions =
+        sorted_positions(flat, {0, SCL_DESCENDING, flags != 0 ? SCL_NAN_LAST : 0});
     for (const int64_t k : {0, 2500, 5999}) {
       Array value;
       Array index;

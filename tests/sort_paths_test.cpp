@@ -148,11 +148,9 @@ TEST_P(Variants, SortAllTheSame) {
 }
 
 RUN_ON(Variants, kHostWide,
-       Setup{"wide_positions", Setup::kKernels, kRadixTuning + ",position_bytes=8"},
-       kPortable,
+       Setup{"wide_positions", Setup::kKernels, kRadixTuning + ",position_bytes=8"}, kPortable,
        Setup{"small_tiles", Setup::kKernels, "split_tile=1024,finish_slots=1024,radix_tile=1024"},
-       kGroupsOf1,
-       Setup{"groups_of_896", Setup::kKernels, "largest_group=896,local_bytes=16384"});
+       kGroupsOf1, Setup{"groups_of_896", Setup::kKernels, "largest_group=896,local_bytes=16384"});
 
 }  // namespace
 }  // namespace test

@@ -26,7 +26,9 @@ def main() -> None:
 
     build = options.build.resolve()
     selector = "NVIDIA" if options.device == "gpu" else "cpu"
-    contexts = [library.Context(build / "libsort-cl.so.0", selector, t) for t in options.tuning or [""]]
+    contexts = [
+        library.Context(build / "libsort-cl.so.0", selector, t) for t in options.tuning or [""]
+    ]
     contest = Contest(contexts, options.profile)
     print(contexts[0].device_name)
     print("Times are medians in microseconds. A ratio is the peer's time over ours.")

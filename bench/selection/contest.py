@@ -33,7 +33,9 @@ class Contest:
     profile: bool
     rows: list[dict[str, Any]] = field(default_factory=list)
 
-    def topk(self, group: str, name: str, keys: Host, expected: Host, peers: dict[str, float]) -> None:
+    def topk(
+        self, group: str, name: str, keys: Host, expected: Host, peers: dict[str, float]
+    ) -> None:
         """`expected` holds the indices of the largest keys of each row, in order."""
         for context in self.contexts:
             source = library.Array.of(context, keys)
@@ -42,7 +44,8 @@ class Contest:
             row = self.measure(context, library.topk(source, values, indices), keys)
             winners = np.take_along_axis(keys, expected, -1)
             require(
-                np.array_equal(indices.read(), expected) and values.read().tobytes() == winners.tobytes(),
+                np.array_equal(indices.read(), expected)
+                and values.read().tobytes() == winners.tobytes(),
                 f"sort-cl on {name}",
             )
             self.report(group, name, row, peers)
@@ -55,7 +58,9 @@ class Contest:
             require(out.read().item() == np.float32(expected), f"sort-cl on {name}")
             self.report("median", name, row, peers)
 
-    def measure(self, context: library.Context, run: Callable[[], None], keys: Host) -> dict[str, Any]:
+    def measure(
+        self, context: library.Context, run: Callable[[], None], keys: Host
+    ) -> dict[str, Any]:
         return {
             "tuning": context.tuning,
             "microseconds": median_microseconds(run),
@@ -66,8 +71,12 @@ class Contest:
     def report(self, group: str, name: str, row: dict[str, Any], peers: dict[str, float]) -> None:
         ours = row["microseconds"]
         self.rows.append({"group": group, "name": name, **row, "peers": peers})
-        ratios = "".join(f"  {peer} {time:6.0f} {time / ours:6.2f}x" for peer, time in peers.items())
-        line = f"{name:42} {ours:6.0f}  scratch {row['scratch_ratio']:6.1%}{ratios}  {row['tuning']}"
+        ratios = "".join(
+            f"  {peer} {time:6.0f} {time / ours:6.2f}x" for peer, time in peers.items()
+        )
+        line = (
+            f"{name:42} {ours:6.0f}  scratch {row['scratch_ratio']:6.1%}{ratios}  {row['tuning']}"
+        )
         print(line.rstrip(), flush=True)
         if row["profile"]:
             print(f"    {row['profile']}")
@@ -81,4 +90,6 @@ class Contest:
         print()
         for title, ratios in series.items():
             mean = statistics.geometric_mean(ratios)
-            print(f"{title}: geometric mean {mean:.2f}x, worst {min(ratios):.2f}x, of {len(ratios)}")
+            print(
+                f"{title}: geometric mean {mean:.2f}x, worst {min(ratios):.2f}x, of {len(ratios)}"
+            )

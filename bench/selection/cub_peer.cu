@@ -26,12 +26,13 @@ extern "C" int cub_sum(void* scratch, size_t* bytes, const float* in, float* out
 extern "C" int cub_topk(void* scratch, size_t* bytes, const void* in, void* values,
                         uint32_t* indices, uint32_t count, uint32_t k, int key_bytes) {
   namespace execution = cuda::execution;
-  const auto loosest =
-      execution::require(execution::determinism::not_guaranteed, execution::output_ordering::unsorted);
+  const auto loosest = execution::require(execution::determinism::not_guaranteed,
+                                          execution::output_ordering::unsorted);
   const auto run = [&](auto key) {
     using Key = decltype(key);
-    return cub::DeviceTopK::MaxPairs(scratch, *bytes, static_cast<const Key*>(in), static_cast<Key*>(values),
-                                     thrust::counting_iterator<uint32_t>(0), indices, count, k, loosest);
+    return cub::DeviceTopK::MaxPairs(
+        scratch, *bytes, static_cast<const Key*>(in), static_cast<Key*>(values),
+        thrust::counting_iterator<uint32_t>(0), indices, count, k, loosest);
   };
   return finish(key_bytes == 4 ? run(float()) : run(__nv_bfloat16()));
 }

@@ -72,7 +72,13 @@ class Array:
         self.handle = c_void_p()
         dims = (c_int64 * len(shape))(*reversed(shape))
         context.call(
-            "scl_array_create", byref(self.handle), context.handle, None, len(shape), dims, DTYPES[dtype]
+            "scl_array_create",
+            byref(self.handle),
+            context.handle,
+            None,
+            len(shape),
+            dims,
+            DTYPES[dtype],
         )
 
     def __del__(self) -> None:
@@ -81,12 +87,16 @@ class Array:
     @classmethod
     def of(cls, context: Context, data: "np.ndarray[Any, Any]") -> "Array":
         array = cls(context, data.shape, data.dtype.name)
-        context.call("scl_array_write", array.handle, c_void_p(data.ctypes.data), c_size_t(data.nbytes))
+        context.call(
+            "scl_array_write", array.handle, c_void_p(data.ctypes.data), c_size_t(data.nbytes)
+        )
         return array
 
     def read(self) -> "np.ndarray[Any, Any]":
         data = np.empty(self.shape, self.dtype)
-        self.context.call("scl_array_read", c_void_p(data.ctypes.data), c_size_t(data.nbytes), self.handle)
+        self.context.call(
+            "scl_array_read", c_void_p(data.ctypes.data), c_size_t(data.nbytes), self.handle
+        )
         return data
 
 

@@ -29,7 +29,9 @@ ARRANGEMENTS: dict[str, Callable[[torch.Tensor], torch.Tensor]] = {
 
 
 def to_host(tensor: torch.Tensor) -> Host:
-    data: Host = (tensor.view(torch.int16) if tensor.dtype == torch.bfloat16 else tensor).cpu().numpy()
+    data: Host = (
+        (tensor.view(torch.int16) if tensor.dtype == torch.bfloat16 else tensor).cpu().numpy()
+    )
     return data
 
 
@@ -69,7 +71,9 @@ class Cub:
         return {"DeviceTopK": time}
 
 
-def compare_topk(contest: Contest, cub: Cub | None, group: str, data: str, keys: torch.Tensor, k: int) -> None:
+def compare_topk(
+    contest: Contest, cub: Cub | None, group: str, data: str, keys: torch.Tensor, k: int
+) -> None:
     lines, length = keys.shape
     winners, expected = (part[:, :k] for part in keys.sort(descending=True, stable=True))
     out = keys.topk(k)
@@ -79,7 +83,9 @@ def compare_topk(contest: Contest, cub: Cub | None, group: str, data: str, keys:
         peers |= cub.topk(keys, winners.contiguous())
         if length == 2**28 and keys.dtype == torch.float32:
             peers |= cub.sum(keys)
-    contest.topk(group, f"{data} {lines} x {length}, k = {k}", to_host(keys), to_host(expected), peers)
+    contest.topk(
+        group, f"{data} {lines} x {length}, k = {k}", to_host(keys), to_host(expected), peers
+    )
 
 
 def run(contest: Contest, cub_path: Path, arrangements: list[str], logits: Path | None) -> None:
@@ -90,10 +96,14 @@ def run(contest: Contest, cub_path: Path, arrangements: list[str], logits: Path 
         group = "shapes" if arrangement == "normal" else "ordered or equal"
         for name, dtype in TYPES.items():
             for lines, length, k in SHAPES:
-                keys = ARRANGEMENTS[arrangement](torch.randn(lines, length, device="cuda").to(dtype))
+                keys = ARRANGEMENTS[arrangement](
+                    torch.randn(lines, length, device="cuda").to(dtype)
+                )
                 compare_topk(contest, cub, group, f"{arrangement} {name}", keys, k)
             if logits:
-                keys = ARRANGEMENTS[arrangement](torch.from_numpy(np.load(logits)).to("cuda", dtype))
+                keys = ARRANGEMENTS[arrangement](
+                    torch.from_numpy(np.load(logits)).to("cuda", dtype)
+                )
                 data = "logits" if arrangement == "normal" else f"{arrangement} logits"
                 compare_topk(contest, cub, group, f"{data} {name}", keys, 50)
 

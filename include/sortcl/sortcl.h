@@ -272,8 +272,8 @@ typedef enum {
  *
  * Lower, higher and nearest give an element, in the input's type. Linear and midpoint work in f64,
  * and give f32 for f32, f16 and bf16, and f64 for every other type. A line with a NaN gives NaN.
- * With SCL_SKIP_NAN, NaNs are left out, and only a line of nothing else gives NaN. Lines of length 0
- * are refused. Also takes SCL_INTO. Waits on a device without f64. */
+ * With SCL_SKIP_NAN, NaNs are left out, and only a line of nothing else gives NaN. Lines of length
+ * 0 are refused. Also takes SCL_INTO. Waits on a device without f64. */
 SCL_API scl_status scl_quantile(scl_array* out, scl_array in, const double* quantiles,
                                 int64_t count, scl_quantile_method method, int dim,
                                 scl_flags flags);

@@ -208,7 +208,8 @@ KERNEL plan_buckets(global uint* work, Job job, Level level, Level above, SPAN(c
   for (uint first = THREAD; first < count; first += BATCH * THREADS) {
     uint position[BATCH], run[BATCH];
     UNROLL for (uint j = 0; j < BATCH; ++j) {
-      position[j] = sample_position(job.seed, min(first + j * THREADS, count - 1), count, segment.size);
+      position[j] =
+          sample_position(job.seed, min(first + j * THREADS, count - 1), count, segment.size);
     }
     find_runs(run, position, BATCH, run_starts, segment.source_runs);
     Word word[BATCH];

@@ -2,14 +2,15 @@
 //   Value  the type of a position
 #include "merge.cl"
 #include "sample.cl"
-#include "select/rounds.cl"
+#include "select/mesh.cl"
+#include "select/narrow.cl"
 
-#define BATCH 4
-#define DIGITS 256
+#define BATCH 8
+#define OWN_SLOTS (SLOTS / THREADS)
 
 typedef struct {
   Slots slots;
-  uint counts[DIGITS];
+  Narrowing narrowing;
   uint kept, below, has_nan;
 } Pick;
 
@@ -25,21 +26,15 @@ INLINE Bracket sample_bracket(local Pick* s, Job job, Source source, uint sample
       item[j] = item_at(job, source, sample_position(job.seed, k, samples, source.size));
     }
     UNROLL for (uint j = 0; j < BATCH; ++j) {
-      if (first + j * THREADS < samples) store_item(&s->slots, PADDED(first + j * THREADS), item[j]);
+      if (first + j * THREADS < samples)
+        store_item(&s->slots, PADDED(first + j * THREADS), item[j]);
     }
   }
   const float share = (float)samples / source.size, margin = job.margin / 10.0f;
   const float2 ends = (float2)(source.first, source.first + job.count) * share;
   const float2 reach = margin * (sqrt(max(ends * (1 - ends / samples), 0.0f)) + margin / 6);
   const int low = floor(ends.x - reach.x) - 1, high = ceil(ends.y + reach.y);
-  LOCAL_BARRIER();
-  sort_least(&s->slots, samples, min((uint)high + 1, samples));
-
-  Bracket bracket = {make_item(0, 0), make_item((Key)-1, ~0u)};
-  if (low >= 0) bracket.low = SLOT((uint)low);
-  if (high < samples) bracket.high = SLOT((uint)high);
-  LOCAL_BARRIER();
-  return bracket;
+  return bracket_ranks(&s->narrowing, job, source, &s->slots, true, samples, low, high);
 }
 
 KERNEL bracket_window(Job job, SPAN(const Key, keys), const global long* firsts, ROUND(last),
@@ -50,55 +45,60 @@ KERNEL bracket_window(Job job, SPAN(const Key, keys), const global long* firsts,
   if (THREAD == 0) next_sieves[GROUP] = empty_sieve(bracket, source);
 }
 
-// The item of a rank, exactly, by radix selection on its code and then its position.
-INLINE Item radix_select(local Pick* s, Job job, Source source, uint rank) {
-  ulong2 found = 0, decided = 0;  // bits of the code and of the position
-  for (int byte = sizeof(Key) + 3; byte >= 0; --byte) {
-    const bool in_code = byte >= 4;
-    const uint shift = 8 * (in_code ? byte - 4 : byte);
-    FOR_GROUP (d, DIGITS) s->counts[d] = 0;
-    LOCAL_BARRIER();
-    for (uint i = THREAD; i < source.size; i += THREADS) {
-      const Item item = item_at(job, source, i);
-      const ulong2 bits = (ulong2)(code_of(item), position_of(item));
-      if (all((bits & decided) == found)) atomic_inc(&s->counts[(uchar)((in_code ? bits.x : bits.y) >> shift)]);
-    }
-    LOCAL_BARRIER();
-    ulong digit = 0;
-    while (rank >= s->counts[digit]) rank -= s->counts[digit++];
-    found |= (in_code ? (ulong2)(digit, 0) : (ulong2)(0, digit)) << shift;
-    decided |= (in_code ? (ulong2)(0xFF, 0) : (ulong2)(0, 0xFF)) << shift;
-    LOCAL_BARRIER();
-  }
-  return make_item(found.x, found.y);
-}
-
 // Sifts the source into the slots. Returns whether they then hold the window.
 INLINE bool collect(local Pick* s, Job job, Source source, Bracket bracket) {
   if (THREAD == 0) s->kept = s->below = s->has_nan = 0;
   LOCAL_BARRIER();
-  Tally tally = {0, source.has_nan};
-  for (uint tile = 0; tile < CEIL_DIV(source.size, SIFT_TILE); ++tile) {
-    Item item[ITEMS];
-    const uint hits = sift_items(job, source, bracket, tile * SIFT_TILE, item, &tally);
+  Mesh mesh = make_mesh(job, bracket);
+  for (uint tile = 0; tile < CEIL_DIV(source.size, MESH_TILE); ++tile) {
+    uint hits = test_tile(&mesh, job, source, tile * MESH_TILE);
     if (hits == 0) continue;
-    uint place = atomic_add(&s->kept, popcount(hits));
-    if (place + popcount(hits) > SLOTS) continue;
-    UNROLL for (uint j = 0; j < ITEMS; ++j) {
-      if (!(hits >> j & 1)) continue;
-      store_item(&s->slots, PADDED(place), item[j]);
-      ++place;
+    for (uint place = atomic_add(&s->kept, popcount(hits)); hits != 0 && place < SLOTS; ++place) {
+      store_item(&s->slots, PADDED(place), take_hit(&hits, job, source, tile * MESH_TILE));
     }
   }
   if (!PREFIX) {
-    group_add(&s->below, tally.below);
-    group_add(&s->has_nan, tally.has_nan);
+    group_add(&s->below, mesh.below);
+    group_add(&s->has_nan, mesh.has_nan | source.has_nan);
   }
   LOCAL_BARRIER();
   const bool holds = s->kept <= SLOTS && s->below <= source.first &&
                      source.first + job.count <= s->below + s->kept;
   LOCAL_BARRIER();
   return holds;
+}
+
+// Keeps, of the first `size` slots, only those in the bracket.
+INLINE void compact(local Pick* s, uint size, Bracket bracket) {
+  Item item[OWN_SLOTS];
+  uint stays = 0, total;
+  UNROLL for (uint j = 0; j < OWN_SLOTS; ++j) {
+    item[j] = SLOT(min(j * THREADS + THREAD, size - 1));
+    if (j * THREADS + THREAD < size && is_within(bracket, item[j])) ++stays;
+  }
+  uint place = group_exclusive_sum(&s->narrowing.scan, stays, &total);
+  UNROLL for (uint j = 0; j < OWN_SLOTS; ++j) {
+    if (j * THREADS + THREAD >= size || !is_within(bracket, item[j])) continue;
+    store_item(&s->slots, PADDED(place), item[j]);
+    ++place;
+  }
+  pad_slots(&s->slots, total);
+  LOCAL_BARRIER();
+}
+
+// With a thread for each slot, counting the lesser ones is sooner done than a merge sort's levels.
+INLINE void sort_few(local Pick* s, uint size) {
+  const Item mine = SLOT(min(THREAD, size - 1));
+  uint rank = 0;
+  if (THREAD < size) {
+    for (uint run = 0; run < size; run += RUN) {
+      const int at = PADDED(run);
+      UNROLL for (int j = 0; j < RUN; ++j) rank += precedes(load_item(&s->slots, at + j), mine);
+    }
+  }
+  LOCAL_BARRIER();
+  if (THREAD < size) store_item(&s->slots, PADDED(rank), mine);
+  LOCAL_BARRIER();
 }
 
 // Finds the window, which fits in the slots, and writes it to the outputs that are not null.
@@ -112,43 +112,60 @@ KERNEL pick_window(Job job, SPAN(const Key, keys), const global long* firsts, RO
   Bracket bracket = sample_bracket(s, job, source, samples);
   // An exact bracket cannot miss, so this goes round once at most.
   while (!collect(s, job, source, bracket)) {
-    for (uint end = PREFIX; end < 2; ++end) {
-      const Item item = radix_select(s, job, source, source.first + end * (job.count - 1));
-      if (end == 0) bracket.low = item;
-      bracket.high = item;
-    }
+    bracket = bracket_ranks(&s->narrowing, job, source, &s->slots, false, source.size, source.first,
+                            source.first + job.count - 1);
     ++source.misses;
   }
 
   const uint first = source.first - s->below;
-  pad_slots(&s->slots, s->kept);
-  LOCAL_BARRIER();
-  sort_least(&s->slots, s->kept, first + job.count);
+  compact(s, s->kept,
+          bracket_ranks(&s->narrowing, job, source, &s->slots, true, s->kept, first,
+                        first + job.count - 1));
+  if (job.sorts && job.count <= THREADS) sort_few(s, job.count);
+  if (job.sorts && job.count > THREADS) merge_sort(&s->slots, job.count);
 
   const bool gives_nan = job.propagates_nan && s->has_nan;
   const ulong start = (ulong)GROUP * job.count;
   FOR_GROUP (i, job.count) {
-    const Item item = SLOT(first + i);
+    const Item item = SLOT(i);
     if (keys_out) {
-      keys_out[keys_out_offset + start + i] = gives_nan ? quiet_nan(job.order) : key_of(job.order, item, source.line);
+      keys_out[keys_out_offset + start + i] =
+          gives_nan ? quiet_nan(job.order) : key_of(job.order, item, source.line);
     }
     if (positions_out) positions_out[positions_out_offset + start + i] = position_of(item);
   }
   if (last_item && THREAD == 0) {
-    const Bracket up_to_last = {make_item(0, 0), SLOT(first + job.count - 1)};
+    const Bracket up_to_last = {make_item(0, 0), SLOT(job.count - 1)};
     source.skipped = 0;
     last_item[GROUP] = empty_sieve(up_to_last, source);
   }
 }
 
-// Writes out lists that hold exactly their windows.
+// Writes out lists that hold exactly their windows. If the job says to sort, it ranks each item by
+// counting the lesser ones, and a group takes only as many items as a team has lanes.
 KERNEL write_lists(Job job, SPAN(const Key, keys), const global Word* words,
                    const global uint* tags, SPAN(Key, keys_out), SPAN(Value, positions_out),
                    uint groups) {
-  const uint task = GROUP / groups, i = GROUP % groups * THREADS + THREAD;
-  if (i >= job.count) return;
+  local uint lesser[TEAMS][TEAM_SIZE];
+  const uint task = GROUP / groups;
+  const uint i = job.sorts ? GROUP % groups * TEAM_SIZE + LANE : GROUP % groups * THREADS + THREAD;
   const ulong start = (ulong)task * job.count;
-  const Item item = listed_item(words + start, tags + start, i);
-  keys_out[keys_out_offset + start + i] = key_of(job.order, item, keys + keys_offset + (ulong)task * job.length);
-  if (positions_out) positions_out[positions_out_offset + start + i] = position_of(item);
+  ADVANCE(words, start);
+  ADVANCE(tags, start);
+  const Item item = listed_item(words, tags, min(i, job.count - 1));
+
+  const uint share = job.sorts ? CEIL_DIV(job.count, TEAMS) : 0;
+  const int first = TEAM * share, last = min(first + share, job.count);
+  uint rank = 0;
+  for (int other = first; other < last; ++other)
+    rank += precedes(listed_item(words, tags, other), item);
+  lesser[TEAM][LANE] = rank;
+  LOCAL_BARRIER();
+  if (i >= job.count || (job.sorts && TEAM != 0)) return;
+  for (uint team = 1; team < TEAMS; ++team) rank += lesser[team][LANE];
+
+  const ulong at = start + (job.sorts ? rank : i);
+  keys_out[keys_out_offset + at] =
+      key_of(job.order, item, keys + keys_offset + (ulong)task * job.length);
+  if (positions_out) positions_out[positions_out_offset + at] = position_of(item);
 }

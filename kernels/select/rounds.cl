@@ -4,7 +4,6 @@
 // the items within the bracket into a list, which the next step reads in place of the line. A list
 // that overflowed or missed the window is passed over, and the line is read again.
 //   PREFIX  every window starts its line, so a bracket needs no low end
-//   ITEMS   how many a thread sifts at once, at most 32
 #pragma once
 
 #include "group.cl"
@@ -16,6 +15,7 @@ typedef struct {
   uint first, count;     // of a window; `first` is unused if there are firsts for each task
   uint has_firsts, propagates_nan;
   uint seed, margin;
+  uint sorts;  // whether the window must be put in order
 } Job;
 
 // A bracket, with its ends included, and what has been sifted through it.
@@ -28,8 +28,9 @@ typedef struct {
 } Sieve;
 
 // The sieves and lists of one round. With a capacity of 0 there is no such round.
-#define ROUND(name) \
-  global Sieve *name##_sieves, global Word *name##_words, global uint *name##_tags, uint name##_capacity
+#define ROUND(name)                                                                 \
+  global Sieve *name##_sieves, global Word *name##_words, global uint *name##_tags, \
+      uint name##_capacity
 #define ROUND_ARGUMENTS(name) name##_sieves, name##_words, name##_tags, name##_capacity
 
 // What a task reads: its line, or a list.
@@ -68,7 +69,7 @@ INLINE Source find_source(Job job, uint task, const global Key* keys, const glob
   return source;
 }
 
-INLINE Item listed_item(const global Word* words, const global uint* tags, uint i) {
+INLINE Item listed_item(const global Word* words, const global uint* tags, long i) {
   Item item;
   item.word = words[i];
 #if TAGGED
@@ -86,6 +87,10 @@ typedef struct {
   Item low, high;
 } Bracket;
 
+INLINE bool is_within(Bracket bracket, Item item) {
+  return !precedes(item, bracket.low) & !precedes(bracket.high, item);
+}
+
 INLINE Bracket bracket_of(Sieve sieve) {
   const Bracket bracket = {make_item(sieve.low_code, sieve.low_position),
                            make_item(sieve.high_code, sieve.high_position)};
@@ -93,50 +98,9 @@ INLINE Bracket bracket_of(Sieve sieve) {
 }
 
 INLINE Sieve empty_sieve(Bracket bracket, Source source) {
-  const Sieve sieve = {code_of(bracket.low), code_of(bracket.high), position_of(bracket.low),
-                       position_of(bracket.high), source.skipped, 0, source.has_nan, source.misses};
+  const Sieve sieve = {code_of(bracket.low),     code_of(bracket.high),
+                       position_of(bracket.low), position_of(bracket.high),
+                       source.skipped,           0,
+                       source.has_nan,           source.misses};
   return sieve;
-}
-
-#define SIFT_TILE (THREADS * ITEMS)
-
-// What a thread has met besides the items within the bracket.
-typedef struct {
-  uint below, has_nan;
-} Tally;
-
-// Reads this thread's items of the tile at `start`. Returns a bit for each that is in the bracket.
-INLINE uint sift_items(Job job, Source source, Bracket bracket, uint start, Item* item,
-                       Tally* tally) {
-  const uint mine = start + THREAD;
-  const int left = min(source.size - start, (uint)SIFT_TILE) - THREAD;
-  const bool is_whole = source.size - start >= SIFT_TILE;
-#define IS_HELD(j) ((int)((j)*THREADS) < left)
-  if (source.is_list) {
-    UNROLL for (uint j = 0; j < ITEMS; ++j) {
-      item[j] = listed_item(source.words, source.tags, IS_HELD(j) ? mine + j * THREADS : 0);
-    }
-  } else {
-    const global Key* keys = source.line;
-    ADVANCE(keys, mine);
-    Key key[ITEMS];
-    if (is_whole) {
-      UNROLL for (uint j = 0; j < ITEMS; ++j) key[j] = keys[j * THREADS];
-    } else {
-      UNROLL for (uint j = 0; j < ITEMS; ++j) key[j] = IS_HELD(j) ? keys[j * THREADS] : 0;
-    }
-    UNROLL for (uint j = 0; j < ITEMS; ++j) {
-      item[j] = make_item(encode(job.order, key[j]), mine + j * THREADS);
-      if (!PREFIX) tally->has_nan |= is_nan(job.order, key[j]);
-    }
-  }
-
-  uint up_to_high = 0, below = 0;
-  UNROLL for (uint j = 0; j < ITEMS; ++j) {
-    if (!precedes(bracket.high, item[j])) up_to_high |= 1u << j;
-    if (!PREFIX && precedes(item[j], bracket.low)) below |= 1u << j;
-  }
-  const uint held = is_whole ? ~0u : (uint)((1UL << CEIL_DIV(max(left, 0), THREADS)) - 1);
-  tally->below += popcount(below & held);
-  return up_to_high & ~below & held;
 }

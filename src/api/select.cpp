@@ -40,12 +40,14 @@ void quantile(scl_array* out, scl_array in, const std::vector<double>& quantiles
   const Array keys = require_keys(in, "in");
   require_dim_or_all(dim, keys, "in");
   if (keys.shape().line_length(dim) == 0) {
-    fail(SCL_ERR_ARGUMENT, "in has shape ", keys.shape().text(), ", and an empty line has no quantiles");
+    fail(SCL_ERR_ARGUMENT, "in has shape ", keys.shape().text(),
+         ", and an empty line has no quantiles");
   }
   const Shape wanted = keys.shape().with_line_length(dim, int64_t(quantiles.size()));
   const Shape shape = require_shape(wanted.ndims, wanted.dims.data());
   const bool is_narrow_float = keys.type->kind == Kind::kFloat && keys.type->bytes <= 4;
-  const DType& type = interpolates(method) ? dtype(is_narrow_float ? SCL_F32 : SCL_F64) : *keys.type;
+  const DType& type =
+      interpolates(method) ? dtype(is_narrow_float ? SCL_F32 : SCL_F64) : *keys.type;
 
   Operands operands(keys, "in", flags);
   operands.add_output(out, "out", type, shape);
@@ -76,7 +78,8 @@ scl_status scl_kth(scl_array* values, scl_array* indices, scl_array in, int64_t 
     require_dim_or_all(dim, keys, "in");
     const int64_t length = keys.shape().line_length(dim);
     if (k < 0 || k >= length) {
-      fail(SCL_ERR_ARGUMENT, "k is ", k, " but must be at least 0 and below the line's length, ", length);
+      fail(SCL_ERR_ARGUMENT, "k is ", k, " but must be at least 0 and below the line's length, ",
+           length);
     }
     // To leave NaNs out of the count is to put them after all numbers.
     if ((flags & SCL_SKIP_NAN) != 0) flags |= SCL_NAN_LAST;

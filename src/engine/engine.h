@@ -38,8 +38,8 @@ struct SortJob : KeyLines {
 struct SelectJob : KeyLines {
   int64_t windows = 1;  // to a line
   int64_t count = 1;
-  int64_t first = 0;  // where each window starts, unless there are `firsts`
-  Span firsts{};      // an int64_t for each task
+  int64_t first = 0;            // where each window starts, unless there are `firsts`
+  Span firsts{};                // an int64_t for each task
   bool propagates_nan = false;  // a line with a NaN, which is last, gives quiet NaNs
   bool sorted = true;           // or a window's elements may come in any order
 

@@ -6,7 +6,7 @@ namespace scl {
 
 LineInput::LineInput(Engine& engine, const Array& array, int dim)
     : lines(array.with_layout(array.layout.with_dim_first(std::max(dim, 0)))),
- length(array.shape().line_length(dim)),
+      length(array.shape().line_length(dim)),
       is_copy(!lines.layout.is_dense()) {
   if (!is_copy) return;
   const Array dense = Array::allocate(array.context, *array.type, lines.shape());

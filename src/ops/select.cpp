@@ -70,7 +70,8 @@ void quantiles_along(int dim, const Array& out, const Array& keys, std::vector<d
   job.fractions = {pool.allocate(job.tasks() * 8)};
   job.out = output.span();
   job.out_bytes = out.type->bytes;
-  job.windows = interpolates(method) ? Span{pool.allocate(job.tasks() * job.count * job.key_bytes)} : job.out;
+  job.windows =
+      interpolates(method) ? Span{pool.allocate(job.tasks() * job.count * job.key_bytes)} : job.out;
   engine->place_quantiles(job);
 
   SelectJob selection{job, int64_t(job.quantiles.size()), job.count};

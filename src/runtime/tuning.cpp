@@ -20,7 +20,11 @@ void tune_for_hopper(Tuning& tuning) {
   tuning.radix_registers = 128;
 
   tuning.select_lone_threads = 512;
+  tuning.select_lone_slots = 8192;
+  tuning.select_counted = 1 << 28;
   tuning.select_registers = 64;
+  tuning.sift_items = 32;
+  tuning.sift_registers = 64;
 
   // Two levels then reach 2^29 keys, in runs of about a cache line.
   tuning.max_fan = 512;
@@ -88,6 +92,8 @@ void set(Tuning& tuning, const Device& device, const std::string& name, int64_t 
   offer("select_from", tuning.select_from, 64, INT64_MAX);
   offer("select_slots", tuning.select_slots, 256, 16384);
   offer("select_threads", tuning.select_threads, 1, 1024);
+  offer("select_lone_slots", tuning.select_lone_slots, 256, 16384);
+  offer("select_counted", tuning.select_counted, 0, INT64_MAX);
   offer("select_lone_threads", tuning.select_lone_threads, 1, 1024);
   offer("select_lone_line", tuning.select_lone_line, 0, INT64_MAX);
   offer("select_registers", tuning.select_registers, 0, 255);

@@ -50,8 +50,11 @@ struct Tuning {
   int64_t select_from = 513;  // the shortest line that selection samples
   int64_t select_slots = 4096;
   int64_t select_threads = 256;
-  int64_t select_lone_threads = 256;  // where there are too few lines to fill the device
-  int64_t select_lone_line = 1 << 18;  // the longest that one group then reads alone
+  // These hold where there are too few lines to fill the device.
+  int64_t select_lone_slots = 4096;
+  int64_t select_lone_threads = 256;
+  int64_t select_lone_line = 1 << 18;  // the longest that one group reads alone
+  int64_t select_counted = 1 << 24;    // the most comparisons that ranking by counting may take
   int64_t select_registers = 0;
   // How far a bracket reaches beyond its window, in tenths of the sample's standard deviation. At
   // 45, about one in 100,000 misses and is done again the exact way.

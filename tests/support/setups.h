@@ -27,15 +27,19 @@ inline const Setup kOverflow{"overflow", Setup::kKernels, kPartitionTuning + ",b
 
 // Small slots give lines of a few thousand keys several rounds, and make k = 129 a large window.
 inline const std::string kSelectTuning =
-    kPartitionTuning + ",select_from=64,select_slots=256,select_threads=32,select_lone_threads=32,"
+    kPartitionTuning +
+    ",select_from=64,select_slots=256,select_lone_slots=256,select_counted=100000,select_threads="
+    "32,select_lone_threads=32,"
     "sift_threads=32,sift_items=4";
 inline const Setup kRounds{"rounds", Setup::kKernels, kSelectTuning};
 
 // With no margin, half of all brackets miss and half of all lists overflow.
-inline const Setup kMisled{"misled", Setup::kKernels, kSelectTuning + ",select_margin=0,f64=0"};
+inline const Setup kMisled{"misled", Setup::kKernels,
+                           kSelectTuning + ",select_margin=0,select_counted=0,f64=0"};
 
 // Other devices' limits.
-inline const Setup kPortable{"portable", Setup::kKernels, "ptx=0,local_bytes=32768,largest_group=256"};
+inline const Setup kPortable{"portable", Setup::kKernels,
+                             "ptx=0,local_bytes=32768,largest_group=256"};
 inline const Setup kGroupsOf1{"groups_of_1", Setup::kKernels, "largest_group=1,local_bytes=16384"};
 
 #define ENGINES test::kHost, test::kMappedHost, test::kKernels

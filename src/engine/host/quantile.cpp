@@ -72,7 +72,8 @@ double between(double a, double b, double t) {
 }
 
 template <class Out, class Key, bool kFloat>
-void interpolate_as(Context& context, const QuantileJob& job, const KeyCodec<Key, kFloat>& /*codec*/) {
+void interpolate_as(Context& context, const QuantileJob& job,
+                    const KeyCodec<Key, kFloat>& /*codec*/) {
   Mapper mapper(context);
   const Key* windows = mapper.map<Key>(job.windows);
   const double* fractions = mapper.map<double>(job.fractions);
@@ -80,9 +81,9 @@ void interpolate_as(Context& context, const QuantileJob& job, const KeyCodec<Key
   parallel_ranges(job.tasks(), kGrain, [&](int64_t begin, int64_t end) {
     for (int64_t task = begin; task < end; ++task) {
       const Key* window = windows + task * job.count;
-      const double result = between(to_number<Key, kFloat>(job.order, window[0]),
-                                    to_number<Key, kFloat>(job.order, window[job.count - 1]),
-                                    fractions[task]);
+      const double result =
+          between(to_number<Key, kFloat>(job.order, window[0]),
+                  to_number<Key, kFloat>(job.order, window[job.count - 1]), fractions[task]);
       out[task] = std::isnan(result) ? std::numeric_limits<Out>::quiet_NaN() : Out(result);
     }
   });

@@ -8,7 +8,8 @@
 #include "engine/host/primitives.h"
 #include "engine/host/word_formats.h"
 
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && \
+    !defined(__SANITIZE_THREAD__)
 #define FOR_EACH_VECTOR_WIDTH __attribute__((target_clones("avx2", "default")))
 #else
 #define FOR_EACH_VECTOR_WIDTH
@@ -19,8 +20,9 @@ namespace {
 
 constexpr int64_t kBlock = 64;
 
-// The start of the first block from `begin` with a code up to `limit`, or else of what is left after
-// the last whole block. The inner loop has no branch, so that it compiles to vector instructions.
+// The start of the first block from `begin` with a code up to `limit`, or else of what is left
+// after the last whole block. The inner loop has no branch, so that it compiles to vector
+// instructions.
 template <class Key, bool kFloat>
 FOR_EACH_VECTOR_WIDTH int64_t skip_blocks(const Key* keys, int64_t begin, int64_t end,
                                           KeyCodec<Key, kFloat> codec, Key limit) {
@@ -108,7 +110,8 @@ class TopK {
     // The k-th of any sample is a safe limit. An even one tames input that keeps improving.
     const int64_t samples = std::clamp((end - begin) / 16, k_, room_);
     const int64_t step = (end - begin) / samples;
-    for (int64_t i = 0; i < samples; ++i) words[i] = Format::pack(codec.encode(keys[end - 1 - i * step]), i);
+    for (int64_t i = 0; i < samples; ++i)
+      words[i] = Format::pack(codec.encode(keys[end - 1 - i * step]), i);
     Key limit = keep_least(words, samples);
 
     int64_t count = 0;

@@ -44,14 +44,16 @@ void bitonic_sort(Context& context, const SortJob& job, int64_t keep) {
   const Defines defines = sort_defines(job)
                               .with("Word", type_of_size(format.word_bytes))
                               .with("RANKED", format.ranked)
-                              .with("TAGGED", format.tagged).with("Tag", "ushort")
+                              .with("TAGGED", format.tagged)
+                              .with("Tag", "ushort")
                               .with("BITONIC_LEVELS", context.tuning().bitonic_levels)
                               .with("SLOTS", slots);
   Queue& queue = context.queue();
   queue.launch(queue.program("sort_short_lines.cl", defines, slots / kItemsPerThread,
                              context.tuning().short_registers),
                "sort_short_lines", ceil_div(job.lines, slots / padded), job.keys_out,
-               job.values_out, job.keys, job.values, job.order, uint32_t(job.length), uint32_t(keep), job.lines);
+               job.values_out, job.keys, job.values, job.order, uint32_t(job.length),
+               uint32_t(keep), job.lines);
 }
 
 }  // namespace scl::opencl

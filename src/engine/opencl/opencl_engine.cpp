@@ -13,11 +13,15 @@ const char* type_of_size(int64_t bytes) {
 }
 
 Defines key_defines(const KeyLines& keys) {
-  return Defines().with("Key", type_of_size(keys.key_bytes)).with("FLOAT_KEYS", keys.order.is_float());
+  return Defines()
+      .with("Key", type_of_size(keys.key_bytes))
+      .with("FLOAT_KEYS", keys.order.is_float());
 }
 
 Defines sort_defines(const SortJob& job) {
-  return key_defines(job).with("PAYLOAD", int(job.payload)).with("Value", type_of_size(job.value_bytes));
+  return key_defines(job)
+      .with("PAYLOAD", int(job.payload))
+      .with("Value", type_of_size(job.value_bytes));
 }
 
 uint32_t fresh_seed() {

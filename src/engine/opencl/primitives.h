@@ -6,6 +6,8 @@
 
 namespace scl::opencl {
 
+constexpr int64_t kTeamSize = 32;  // TEAM_SIZE in group.cl, in groups of that many or more
+
 void copy(Context& context, const Array& to, const Array& from);
 
 bool suits_bitonic_sort(Context& context, const SortJob& job);

@@ -16,7 +16,8 @@ struct Placing {
 
 Program& quantile_program(Context& context, const QuantileJob& job) {
   return context.queue().program(
-      "select/quantile.cl", key_defines(job).with("Out", job.out_bytes == 8 ? "double" : "float"), 256);
+      "select/quantile.cl", key_defines(job).with("Out", job.out_bytes == 8 ? "double" : "float"),
+      256);
 }
 
 }  // namespace
@@ -31,7 +32,8 @@ void place_quantiles(Context& context, const QuantileJob& job) {
   if (job.skips_nan) {
     // Enough chunks to fill the device, of a length that is worth a group and that an int holds.
     const int64_t to_fill = ceil_div(8 * context.device().compute_units, job.lines);
-    placing.chunks = std::max(std::min(to_fill, ceil_div(job.length, 1 << 14)), ceil_div(job.length, 1 << 30));
+    placing.chunks =
+        std::max(std::min(to_fill, ceil_div(job.length, 1 << 14)), ceil_div(job.length, 1 << 30));
     nans = context.pool().allocate(job.lines * placing.chunks * 4);
     queue.launch(program, "count_nans", job.lines * placing.chunks, nans, job.keys, job.order,
                  job.length, uint32_t(placing.chunks));
@@ -47,7 +49,8 @@ void place_quantiles(Context& context, const QuantileJob& job) {
 void interpolate(Context& context, const QuantileJob& job) {
   Program& program = quantile_program(context, job);
   context.queue().launch(program, "interpolate", ceil_div(job.tasks(), program.threads), job.out,
-                         job.windows.storage, job.fractions.storage, job.order, job.tasks(), job.count);
+                         job.windows.storage, job.fractions.storage, job.order, job.tasks(),
+                         job.count);
 }
 
 }  // namespace scl::opencl

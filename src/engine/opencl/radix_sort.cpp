@@ -8,7 +8,6 @@ namespace scl::opencl {
 namespace {
 
 constexpr int64_t kDigits = 256;
-constexpr int64_t kTeamSize = 32;
 constexpr int64_t kLongestChunk = int64_t{1} << 30;  // counts within a chunk are 32 bits
 
 struct Pass {

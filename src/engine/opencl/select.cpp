@@ -11,7 +11,7 @@ namespace {
 // The twins of the structs in kernels/select/.
 struct Job {
   KeyOrder order;
-  uint32_t length, windows, first, count, has_firsts, propagates_nan, seed, margin;
+  uint32_t length, windows, first, count, has_firsts, propagates_nan, seed, margin, sorts;
 };
 struct Sieve {
   uint64_t low_code, high_code;
@@ -38,16 +38,14 @@ class Selection {
       : context_(context), queue_(context.queue()), job_(job), plan_(plan) {
     const Tuning& tuning = context.tuning();
     const Defines shared = position_defines(job)
-                               .with("Word", "ulong")
+                               .with("Word", type_of_size(word_bytes(job)))
                                .with("RANKED", true)
                                .with("TAGGED", has_tags(job))
                                .with("Tag", "uint")
                                .with("SLOTS", plan.slots)
                                .with("PREFIX", job.is_prefix() && !plan.is_large);
-    pick_ = &queue_.program(
-        "select/pick.cl",
-        shared.with("ITEMS", 16),
-        plan.threads, tuning.select_registers);
+    pick_ = &queue_.program("select/pick.cl", shared.with("ITEMS", tuning.sift_items), plan.threads,
+                            tuning.select_registers);
     if (plan.is_large || !plan.search.rounds.empty()) {
       sift_ = &queue_.program("select/sift.cl", shared.with("ITEMS", tuning.sift_items),
                               tuning.sift_threads, tuning.sift_registers);
@@ -61,32 +59,40 @@ class Selection {
       log_misses(search({}, job_.keys_out, job_.positions_out, context_.log().enabled()));
       return;
     }
-    const Job prefix = job_for(0, job_.count);
+    Job prefix = job_for(0, job_.count);
     Lists winners;
     {
       const Lists shortlist = plan_.shortlist ? round(prefix, {}, *plan_.shortlist) : Lists();
-      winners = allocate_lists(search(shortlist, {}, {}, true), job_.count);
+      const Storage up_to_last = search(shortlist, {}, {}, true);
+      winners = allocate_lists(up_to_last, job_.count);
       sift(prefix, shortlist, winners);
     }
     log_misses(winners.sieves);
-    if (job_.sorted) sort_lists(engine, winners);
-    const int64_t groups = ceil_div(job_.count, pick_->threads);
+    // Counting takes count^2 steps but one launch, where a sort of few words takes five.
+    const bool counts = job_.count <= context_.tuning().select_counted / job_.lines / job_.count;
+    if (job_.sorted && !counts) sort_lists(engine, winners);
+    prefix.sorts = job_.sorted && counts;
+    const int64_t groups = ceil_div(
+        job_.count, prefix.sorts != 0 ? std::min(pick_->threads, kTeamSize) : pick_->threads);
     queue_.launch(*pick_, "write_lists", job_.lines * groups, prefix, job_.keys, winners.words,
                   winners.tags, job_.keys_out, job_.positions_out, uint32_t(groups));
   }
 
  private:
   Job job_for(int64_t first, int64_t count) const {
-    return {job_.order, uint32_t(job_.length), uint32_t(job_.windows), uint32_t(first), uint32_t(count),
-            job_.firsts.storage != nullptr, job_.propagates_nan, fresh_seed(),
-            uint32_t(context_.tuning().select_margin)};
+    return {job_.order,          uint32_t(job_.length), uint32_t(job_.windows),
+            uint32_t(first),     uint32_t(count),       job_.firsts.storage != nullptr,
+            job_.propagates_nan, fresh_seed(),          uint32_t(context_.tuning().select_margin),
+            job_.sorted};
   }
 
-  Storage allocate_sieves() const { return context_.pool().allocate(job_.tasks() * int64_t{sizeof(Sieve)}); }
+  Storage allocate_sieves() const {
+    return context_.pool().allocate(job_.tasks() * int64_t{sizeof(Sieve)});
+  }
 
   Lists allocate_lists(const Storage& sieves, int64_t capacity) const {
     const int64_t items = job_.tasks() * capacity;
-    return {sieves, context_.pool().allocate(items * 8),
+    return {sieves, context_.pool().allocate(items * word_bytes(job_)),
             context_.pool().allocate(has_tags(job_) ? items * 4 : 0), uint32_t(capacity)};
   }
 
@@ -112,7 +118,8 @@ class Selection {
   }
 
   // Returns, if asked, sieves that let through all up to the window's last item.
-  Storage search(Lists last, const Span& keys_out, const Span& positions_out, bool wants_last) const {
+  Storage search(Lists last, const Span& keys_out, const Span& positions_out,
+                 bool wants_last) const {
     const SelectPlan::Search& search = plan_.search;
     for (const SelectPlan::Round& sizes : search.rounds) {
       last = round(job_for(search.first, search.count), last, sizes);
@@ -125,8 +132,10 @@ class Selection {
 
   // A word that holds code and position sorts alone. With tags, sort by position, then by code.
   void sort_lists(Engine& engine, const Lists& lists) const {
-    const auto sort = [&](const Storage& keys, const DType& type, const Storage& values, int value_bytes) {
-      SortJob job{{key_order(type, false, false), type.bytes, job_.count, job_.lines, {keys}}, {keys}};
+    const auto sort = [&](const Storage& keys, const DType& type, const Storage& values,
+                          int value_bytes) {
+      SortJob job{{key_order(type, false, false), type.bytes, job_.count, job_.lines, {keys}},
+                  {keys}};
       if (has_tags(job_)) {
         job.payload = Payload::kValues;
         job.value_bytes = value_bytes;
@@ -135,7 +144,7 @@ class Selection {
       engine.sort(job);
     };
     if (has_tags(job_)) sort(lists.tags, dtype(SCL_U32), lists.words, 8);
-    sort(lists.words, dtype(SCL_U64), lists.tags, 4);
+    sort(lists.words, dtype(word_bytes(job_) == 8 ? SCL_U64 : SCL_U32), lists.tags, 4);
   }
 
   void log_misses(const Storage& sieves) const {
@@ -174,8 +183,13 @@ bool select(Context& context, Engine& engine, const SelectJob& job) {
 void take_windows(Context& context, const SelectJob& job, const Span& sorted_positions) {
   Queue& queue = context.queue();
   Program& program = queue.program("select/take_windows.cl", position_defines(job), 256);
-  const Windows windows{job.order, job.length, job.windows, job.first, job.count,
-                        job.tasks() * job.count, job.propagates_nan ? 1 : 0};
+  const Windows windows{job.order,
+                        job.length,
+                        job.windows,
+                        job.first,
+                        job.count,
+                        job.tasks() * job.count,
+                        job.propagates_nan ? 1 : 0};
   queue.launch(program, "take_windows", ceil_div(windows.elements, program.threads), windows,
                job.keys, sorted_positions, job.firsts.storage, job.keys_out, job.positions_out);
 }

@@ -24,9 +24,11 @@ struct Forecast {
     const double window = count / size * double(samples);
     const double start = position * double(samples);
     const auto reach = [&](double end) {
-      return margin * (std::sqrt(std::max(end * (1 - end / double(samples)), 0.0)) + margin / 6) + 1.5;
+      return margin * (std::sqrt(std::max(end * (1 - end / double(samples)), 0.0)) + margin / 6) +
+             2;
     };
-    const double upper = position == 0 ? reach(window) : reach(std::min(start + window, 0.5 * double(samples)));
+    const double upper =
+        position == 0 ? reach(window) : reach(std::min(start + window, 0.5 * double(samples)));
     return std::min(start, reach(start)) + window + upper;
   }
 
@@ -43,13 +45,15 @@ class Planner {
   Planner(Context& context, const SelectJob& job)
       : tuning_(context.tuning()),
         job_(job),
-        item_bytes_(has_tags(job) ? 12 : 8),
+        item_bytes_(word_bytes(job) + (has_tags(job) ? 4 : 0)),
         is_lone_(job.tasks() <= 2 * context.device().compute_units),
-        slots_(floor_pow2(std::min({tuning_.select_slots, most_items(tuning_),
-                                    (context.queue().local_bytes() - 2048) * 16 / 17 / item_bytes_}))) {}
+        slots_(floor_pow2(std::min(
+            {is_lone_ ? tuning_.select_lone_slots : tuning_.select_slots, most_items(tuning_),
+             (context.queue().local_bytes() - 8192) * 16 / 17 / item_bytes_}))) {}
 
   SelectPlan plan() const {
-    const int64_t threads = is_lone_ ? tuning_.select_lone_threads : tuning_.select_threads;
+    const int64_t threads =
+        std::min(is_lone_ ? tuning_.select_lone_threads : tuning_.select_threads, slots_);
     SelectPlan plan{slots_, threads, job_.count > slots_ / 2, {}, {job_.first, job_.count}};
     double size = double(job_.length);
     double position = job_.firsts.storage != nullptr ? 0.5 : double(job_.first) / size;
@@ -64,18 +68,20 @@ class Planner {
         position = 0.5;
       }
     }
-    add_rounds(plan.search, {margin(), size, double(plan.search.count), std::min(position, 1 - position)});
+    add_rounds(plan.search,
+               {margin(), size, double(plan.search.count), std::min(position, 1 - position)});
     return plan;
   }
 
  private:
   double margin() const { return double(tuning_.select_margin) / 10; }
 
-  // More samples cost time on one group, so a round takes only as many as leave little for the next.
+  // More samples cost time on one group, so a round takes only as many as leave little for the
+  // next.
   SelectPlan::Round round_for(const Forecast& forecast) const {
-    const double little = std::min(forecast.size / 100, 16.0 * double(slots_));
+    const double little = std::min(forecast.size / 100, 4.0 * double(slots_));
     int64_t samples = kFewestSamples;
-    while (samples < slots_ && double(forecast.kept(samples, 0)) > little) samples *= 2;
+    while (samples<slots_&& double(forecast.kept(samples, 0))> little) samples *= 2;
     return {samples, std::max<int64_t>(forecast.kept(samples, margin()), 1)};
   }
 

@@ -33,7 +33,10 @@ struct SelectPlan {
 // Empty where sorting the lines would be faster.
 std::optional<SelectPlan> plan_selection(Context& context, const SelectJob& job);
 
-// An item is a word of 8 bytes, with a 4-byte tag if the key fills that.
+// An item is a word with a half for the code and a half for the position, or else a code and a tag.
+inline int word_bytes(const SelectJob& job) {
+  return job.key_bytes <= 2 && job.length <= 1 << 16 ? 4 : 8;
+}
 inline bool has_tags(const SelectJob& job) { return job.key_bytes == 8; }
 
 }  // namespace scl::opencl

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.22)
 
 # The public header holds the version.
 file(STRINGS include/sortcl/sortcl.h version_lines REGEX "^#define SCL_VERSION_[A-Z]+ ")

@@ -5,7 +5,18 @@ file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(sort-cl-tests ${test_sources})
 target_include_directories(sort-cl-tests PRIVATE .)
 target_link_libraries(sort-cl-tests PRIVATE sort-cl::sort-cl GTest::gmock GTest::gtest_main)
-gtest_discover_tests(sort-cl-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
+
+# Tests that need the same kernels take turns, so that PoCL compiles each only once.
+set(default "*/kernels:Barriers.*:SelectPaths.*")
+set(forced_sorts "*/partition:*/overflow:*/radix:Overflow.*:ForcedPaths.*")
+set(forced_selections "*/rounds:*/misled")
+set(discovery NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+foreach(family default forced_sorts forced_selections)
+  gtest_discover_tests(sort-cl-tests ${discovery} TEST_FILTER ${${family}}
+    PROPERTIES TIMEOUT 900 RESOURCE_LOCK ${family})
+endforeach()
+gtest_discover_tests(sort-cl-tests ${discovery}
+  TEST_FILTER "-${default}:${forced_sorts}:${forced_selections}" PROPERTIES TIMEOUT 900)
 
 add_test(NAME Install.PkgConfigAndDlopen
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consumers/check_install ${PROJECT_BINARY_DIR})

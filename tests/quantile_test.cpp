@@ -70,7 +70,9 @@ class Quantiles : public SetupTest {
   const Context host_{kHost};
 };
 
-TEST_P(Quantiles, OfEveryType) {
+class QuantileTypes : public Quantiles {};
+
+TEST_P(QuantileTypes, All) {
   for (const scl_dtype type : kKeyTypes) {
     for (const Fill fill : {Fill::kNormal, Fill::kExtremes, Fill::kUniformBits}) {
       const Data keys = generate(type, {3001, 2}, fill);
@@ -78,6 +80,8 @@ TEST_P(Quantiles, OfEveryType) {
     }
   }
 }
+
+RUN_ON_EACH(QuantileTypes, setups_for_every_type());
 
 TEST_P(Quantiles, OfAnyShape) {
   std::vector<double> many;

@@ -11,6 +11,7 @@ namespace test {
 namespace {
 
 using testing::HasSubstr;
+using testing::Not;
 
 // One input, sorted once by the oracle.
 class Ranked {
@@ -64,18 +65,34 @@ class Select : public SetupTest {
 };
 
 TEST_P(Select, F32) { check_type(SCL_F32); }
-TEST_P(Select, F64) { check_type(SCL_F64); }
 
-TEST_P(Select, Halves) {
+class SelectTypes : public Select {};
+
+TEST_P(SelectTypes, F64) { check_type(SCL_F64); }
+
+TEST_P(SelectTypes, Halves) {
   for (const scl_dtype type : {SCL_F16, SCL_BF16}) check_type(type);
 }
 
-TEST_P(Select, Integers) {
+TEST_P(SelectTypes, Integers) {
   for (const scl_dtype type :
        {SCL_B8, SCL_U8, SCL_S8, SCL_U16, SCL_S16, SCL_U32, SCL_S32, SCL_U64, SCL_S64}) {
     check_type(type);
   }
 }
+
+// Up to 65536 keys, one of 16 bits shares 32 with its position.
+TEST_P(SelectTypes, AroundTheNarrowWord) {
+  for (const int64_t length : {65536, 65537}) {
+    for (const Fill fill : {Fill::kAllEqual, Fill::kExtremes}) {
+      const Ranked ranked(context(), generate(SCL_BF16, {length}, fill));
+      ranked.check_top(50);
+      ranked.check_kth(length - 1);
+    }
+  }
+}
+
+RUN_ON_EACH(SelectTypes, setups_for_every_type());
 
 TEST_P(Select, AnyK) {
   const Ranked ranked(context(), generate(SCL_F32, {20000, 2}, Fill::kSprinkled),
@@ -247,6 +264,8 @@ TEST(SelectPaths, AreTaken) {
   EXPECT_THAT(log_of_top(kKernels, 1000000, 10), HasSubstr("select, 1 rounds\n"));
   EXPECT_THAT(log_of_top(kRounds, 60013, 50), HasSubstr("kernel sift"));
   EXPECT_THAT(log_of_top(kRounds, 60013, 257), HasSubstr("a sort of the winners"));
+  EXPECT_THAT(log_of_top(kRounds, 60013, 257), Not(HasSubstr("path: partition")));
+  EXPECT_THAT(log_of_top(kRounds, 60013, 1000), HasSubstr("path: partition"));
   EXPECT_THAT(log_of_top(kRounds, 1999, 600), HasSubstr("take_windows"));
   EXPECT_THAT(log_of_top(kMisled, 60013, 100, 60), HasSubstr("misleading samples"));
 }

@@ -118,8 +118,9 @@ class SetupTest : public testing::TestWithParam<Setup> {
     GTEST_SKIP() << "no OpenCL device for this engine";                               \
   }
 
-#define RUN_ON(suite, ...)                                        \
-  INSTANTIATE_TEST_SUITE_P(, suite, testing::Values(__VA_ARGS__), \
+#define RUN_ON_EACH(suite, setups)                             \
+  INSTANTIATE_TEST_SUITE_P(, suite, testing::ValuesIn(setups), \
                            [](const auto& tested) { return tested.param.name; })
+#define RUN_ON(suite, ...) RUN_ON_EACH(suite, (std::vector<test::Setup>{__VA_ARGS__}))
 
 }  // namespace test

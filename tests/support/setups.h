@@ -42,6 +42,15 @@ inline const Setup kPortable{"portable", Setup::kKernels,
                              "ptx=0,local_bytes=32768,largest_group=256"};
 inline const Setup kGroupsOf1{"groups_of_1", Setup::kKernels, "largest_group=1,local_bytes=16384"};
 
+// Each type costs PoCL many seconds of compiling, so there the forced tuning stands for the
+// default.
+inline std::vector<Setup> setups_for_every_type() {
+  std::vector<Setup> setups = {kHost, kMappedHost, kHostShared, kRounds, kMisled};
+  int gpu = 0;
+  if (scl_device_find(&gpu, "gpu") == SCL_SUCCESS) setups.push_back(kKernels);
+  return setups;
+}
+
 #define ENGINES test::kHost, test::kMappedHost, test::kKernels
 #define SORT_PATHS ENGINES, test::kHostShared, test::kRadix, test::kPartition, test::kOverflow
 #define SELECT_PATHS ENGINES, test::kHostShared, test::kRounds, test::kMisled

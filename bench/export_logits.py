@@ -13,9 +13,9 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 MODEL = "openai-community/gpt2"
 TEXT = (
     "The harbour was quiet that morning, and the ferry had not yet left. A woman in a grey coat "
-    "counted the crates on the pier, wrote a number in her book, and counted them again. There were "
-    "two more than the manifest allowed. She called the captain, who said that he had never seen "
-    "them before, and that he would not sail until somebody opened one."
+    "counted the crates on the pier, wrote a number in her book, and counted them again. There "
+    "were two more than the manifest allowed. She called the captain, who said that he had never "
+    "seen them before, and that he would not sail until somebody opened one."
 )
 
 

@@ -5,7 +5,7 @@ file(STRINGS include/sortcl/sortcl.h version_lines REGEX "^#define SCL_VERSION_[
 string(REGEX MATCHALL "[0-9]+" version "${version_lines}")
 list(JOIN version "." version)
 
-project(sort-cl VERSION ${version} DESCRIPTION "Sorting on any OpenCL device" LANGUAGES C CXX)
+project(sort-cl VERSION ${version} DESCRIPTION "Sorting and selection on any OpenCL device" LANGUAGES C CXX)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 option(SORTCL_BUILD_TESTS "Build the tests" ${top_level})

@@ -13,9 +13,10 @@
 #endif
 #define INLINE static inline __attribute__((always_inline))
 
-// Arrays stay in registers only if every loop over them is unrolled. On a CPU that only lengthens
-// the compilation, and PoCL then gets split_buckets wrong.
-#if ON_CPU
+// Arrays stay in registers only if every loop over them is unrolled. In a tiny group the loops are
+// so long that it takes minutes to compile. On a CPU it gains nothing, and PoCL then gets
+// split_buckets wrong.
+#if ON_CPU || THREADS < 32
 #define UNROLL _Pragma("unroll 1")
 #else
 #define UNROLL _Pragma("unroll")

@@ -1,4 +1,4 @@
-/* sort-cl: sorting on any OpenCL device. This header is the reference manual of the C API.
+/* sort-cl: sorting and selection on any OpenCL device. This header is the C API's reference.
  *
  * Errors.  A function that returns scl_status sets its outputs only on success. On failure,
  * scl_last_error names the argument and the cause. SCL_ERR_TYPE is for an unsuitable or mismatched

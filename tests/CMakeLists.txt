@@ -4,11 +4,13 @@ include(GoogleTest)
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(sort-cl-tests ${test_sources})
 target_include_directories(sort-cl-tests PRIVATE .)
+# More would take longer to compile than it saves.
+target_compile_options(sort-cl-tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(sort-cl-tests PRIVATE sort-cl::sort-cl GTest::gmock GTest::gtest_main)
 
 # Tests that need the same kernels take turns, so that PoCL compiles each only once.
 set(default "*/kernels:Barriers.*:SelectPaths.*")
-set(forced_sorts "*/partition:*/overflow:*/radix:Overflow.*:ForcedPaths.*")
+set(forced_sorts "*/bitonic:*/partition:*/overflow:*/radix:Overflow.*:ForcedPaths.*")
 set(forced_selections "*/rounds:*/misled")
 set(discovery NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 foreach(family default forced_sorts forced_selections)

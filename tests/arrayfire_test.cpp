@@ -49,7 +49,7 @@ TEST_P(ArrayFire, SortByKey) {
   for (const std::string name : {"tiny", "2D", "1000", "large"}) check_file("sort_by_key_" + name);
 }
 
-RUN_ON(ArrayFire, SORT_PATHS);
+RUN_ON_EACH(ArrayFire, sort_paths());
 
 }  // namespace
 }  // namespace test

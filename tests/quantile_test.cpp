@@ -81,7 +81,7 @@ TEST_P(QuantileTypes, All) {
   }
 }
 
-RUN_ON_EACH(QuantileTypes, setups_for_every_type());
+RUN_ON_EACH(QuantileTypes, select_paths());
 
 TEST_P(Quantiles, OfAnyShape) {
   std::vector<double> many;

@@ -81,18 +81,21 @@ TEST_P(SelectTypes, Integers) {
   }
 }
 
-// Up to 65536 keys, one of 16 bits shares 32 with its position.
+// Up to 65536 keys, one of 8 or 16 bits shares 32 with its position.
 TEST_P(SelectTypes, AroundTheNarrowWord) {
-  for (const int64_t length : {65536, 65537}) {
-    for (const Fill fill : {Fill::kAllEqual, Fill::kExtremes}) {
-      const Ranked ranked(context(), generate(SCL_BF16, {length}, fill));
-      ranked.check_top(50);
-      ranked.check_kth(length - 1);
+  for (const scl_dtype type : {SCL_S8, SCL_BF16}) {
+    for (const int64_t length : {65536, 65537}) {
+      for (const Fill fill : {Fill::kAllEqual, Fill::kExtremes, Fill::kNormal}) {
+        const Ranked ranked(context(), generate(type, {length, 2}, fill), {0, SCL_DESCENDING});
+        ranked.check_top(200);
+        ranked.check_kth(length - 1);
+        if (length > 65536) ranked.check_top(12000);
+      }
     }
   }
 }
 
-RUN_ON_EACH(SelectTypes, setups_for_every_type());
+RUN_ON_EACH(SelectTypes, select_paths());
 
 TEST_P(Select, AnyK) {
   const Ranked ranked(context(), generate(SCL_F32, {20000, 2}, Fill::kSprinkled),
@@ -236,7 +239,7 @@ TEST_P(Select, EmptyArrays) {
   Ranked(context(), Data(SCL_F32, {3, 0})).check_kth(2);
 }
 
-RUN_ON(Select, SELECT_PATHS);
+RUN_ON(Select, ENGINES, kHostShared, kRounds, kMisled);
 
 class SelectVariants : public SetupTest {};
 

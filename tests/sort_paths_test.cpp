@@ -34,7 +34,7 @@ TEST_P(Boundaries, F32) { check_around(SCL_F32, kLengths); }
 TEST_P(Boundaries, F64) { check_around(SCL_F64, kLengths); }
 TEST_P(Boundaries, U16) { check_around(SCL_U16, kLengths); }
 
-RUN_ON(Boundaries, SORT_PATHS);
+RUN_ON_EACH(Boundaries, sort_paths());
 
 std::string log_of_sort(const Context& context, const Data& keys) {
   return context.log_of([&] { check_sort(context, keys); });
@@ -51,6 +51,12 @@ TEST_P(DefaultDispatch, TakesEachPath) {
   EXPECT_THAT(log_for(SCL_U16, 100000), HasSubstr("path: radix"));
 }
 
+TEST_P(DefaultDispatch, AroundEachSizeOfGroup) {
+  for (const int64_t length : {2048, 2049, 4096, 4097, 8192, 8193}) {
+    check_sort(context(), generate(SCL_F32, {length, 3}, Fill::kSprinkled));
+  }
+}
+
 // The default tuning gains its second level at one of these, depending on the device.
 TEST_P(DefaultDispatch, AroundTheSecondLevel) {
   std::string log;
@@ -64,7 +70,7 @@ TEST_P(DefaultDispatch, AroundTheSecondLevel) {
 TEST_P(DefaultDispatch, LongLinesOfEveryDistribution) {
   for (const Fill fill : all_fills()) {
     SCOPED_TRACE(testing::Message() << "fill " << int(fill));
-    check_sort(context(), generate(int(fill) % 2 == 0 ? SCL_F32 : SCL_S64, {600011}, fill));
+    check_sort(context(), generate(int(fill) % 2 == 0 ? SCL_F32 : SCL_S32, {600011}, fill));
   }
   check_all_sorts(context(), generate(SCL_F32, {2500003}, Fill::kSprinkled), {},
                   Placement::kInPlace);
@@ -93,6 +99,8 @@ struct Forced {
 TEST(ForcedPaths, AreTaken) {
   for (const Forced& forced : std::vector<Forced>{{kHost, 1500, "host, a thread to a line"},
                                                   {kMappedHost, 1500, "path: host"},
+                                                  {kBitonic, 8192, "path: bitonic"},
+                                                  {kBitonic, 8193, "path: partition"},
                                                   {kRadix, 1500, "path: radix"},
                                                   {kPartition, 2048, "partition, 1 levels"},
                                                   {kPartition, 2049, "partition, 2 levels"},

@@ -155,7 +155,7 @@ TEST_P(Sort, EmptyArrays) {
   }
 }
 
-RUN_ON(Sort, SORT_PATHS);
+RUN_ON_EACH(Sort, sort_paths());
 
 }  // namespace
 }  // namespace test

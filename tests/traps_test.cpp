@@ -178,7 +178,7 @@ TEST_P(Traps, RunningOutOfMemoryLosesNothing) {
   }
 }
 
-RUN_ON(Traps, SORT_PATHS);
+RUN_ON_EACH(Traps, sort_paths());
 
 }  // namespace
 }  // namespace test

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 # A host array of bf16 is one of int16.
-DTYPES = {"float32": 0, "uint32": 6, "int16": 32}
+DTYPES = {"float32": 0, "uint32": 6, "uint8": 7, "int16": 32}
 DESCENDING, INTO, ALL_DIMS = 2, 0x02, -1
 IN_USE, PEAK = 0, 2
 

@@ -79,7 +79,7 @@ def compare_topk(
     out = keys.topk(k)
     peers = {"torch": time_torch(lambda: torch.topk(keys, k, out=tuple(out)))}
     require(torch.equal(out.values, winners), "PyTorch")
-    if cub and lines == 1:
+    if cub and lines == 1 and keys.is_floating_point():
         peers |= cub.topk(keys, winners.contiguous())
         if length == 2**28 and keys.dtype == torch.float32:
             peers |= cub.sum(keys)
@@ -107,9 +107,9 @@ def run(contest: Contest, cub_path: Path, arrangements: list[str], logits: Path 
                 data = "logits" if arrangement == "normal" else f"{arrangement} logits"
                 compare_topk(contest, cub, group, f"{data} {name}", keys, 50)
 
-    for name, dtype in TYPES.items():
+    for name, dtype in {**TYPES, "u8": torch.uint8}.items():
         for length in (2**20, 2**26):
-            keys = torch.randn(1, length, device="cuda").to(dtype)
+            keys = (128 + 20 * torch.randn(1, length, device="cuda")).clamp(0, 255).to(dtype)
             compare_topk(contest, cub, "k of 1%", f"normal {name}", keys, length // 100)
 
     keys = torch.randn(2**26, device="cuda")

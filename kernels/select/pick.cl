@@ -143,7 +143,7 @@ KERNEL pick_window(Job job, SPAN(const Key, keys), const global long* firsts, RO
 
 // Writes out lists that hold exactly their windows. If the job says to sort, it ranks each item by
 // counting the lesser ones, and a group takes only as many items as a team has lanes.
-KERNEL write_lists(Job job, SPAN(const Key, keys), const global Word* words,
+KERNEL write_lists(Job job, SPAN(const Key, keys), const global ListedWord* words,
                    const global uint* tags, SPAN(Key, keys_out), SPAN(Value, positions_out),
                    uint groups) {
   local uint lesser[TEAMS][TEAM_SIZE];
@@ -165,7 +165,6 @@ KERNEL write_lists(Job job, SPAN(const Key, keys), const global Word* words,
   for (uint team = 1; team < TEAMS; ++team) rank += lesser[team][LANE];
 
   const ulong at = start + (job.sorts ? rank : i);
-  keys_out[keys_out_offset + at] =
-      key_of(job.order, item, keys + keys_offset + (ulong)task * job.length);
+  keys_out[keys_out_offset + at] = keys[keys_offset + (ulong)task * job.length + position_of(item)];
   if (positions_out) positions_out[positions_out_offset + at] = position_of(item);
 }

@@ -3,7 +3,8 @@
 // A task wants a window of its sorted line. A round brackets that window from a sample and sifts
 // the items within the bracket into a list, which the next step reads in place of the line. A list
 // that overflowed or missed the window is passed over, and the line is read again.
-//   PREFIX  every window starts its line, so a bracket needs no low end
+//   ListedWord  the type of a word in a list, which for a tagged one is Key
+//   PREFIX      every window starts its line, so a bracket needs no low end
 #pragma once
 
 #include "group.cl"
@@ -28,15 +29,15 @@ typedef struct {
 } Sieve;
 
 // The sieves and lists of one round. With a capacity of 0 there is no such round.
-#define ROUND(name)                                                                 \
-  global Sieve *name##_sieves, global Word *name##_words, global uint *name##_tags, \
+#define ROUND(name)                                                                       \
+  global Sieve *name##_sieves, global ListedWord *name##_words, global uint *name##_tags, \
       uint name##_capacity
 #define ROUND_ARGUMENTS(name) name##_sieves, name##_words, name##_tags, name##_capacity
 
 // What a task reads: its line, or a list.
 typedef struct {
   const global Key* line;
-  const global Word* words;
+  const global ListedWord* words;
   const global uint* tags;
   bool is_list;
   uint size;
@@ -69,7 +70,7 @@ INLINE Source find_source(Job job, uint task, const global Key* keys, const glob
   return source;
 }
 
-INLINE Item listed_item(const global Word* words, const global uint* tags, long i) {
+INLINE Item listed_item(const global ListedWord* words, const global uint* tags, long i) {
   Item item;
   item.word = words[i];
 #if TAGGED

@@ -25,6 +25,10 @@ inline const Setup kPartition{"partition", Setup::kKernels, kPartitionTuning};
 // Buckets are made several times too large for the finish.
 inline const Setup kOverflow{"overflow", Setup::kKernels, kPartitionTuning + ",bucket_percent=550"};
 
+// One size of group for all short lines, and the forced paths for longer ones.
+inline const Setup kBitonic{"bitonic", Setup::kKernels,
+                            kPartitionTuning + ",short_line=8192,short_slots=8192"};
+
 // Small slots give lines of a few thousand keys several rounds, and make k = 129 a large window.
 inline const std::string kSelectTuning =
     kPartitionTuning +
@@ -42,17 +46,23 @@ inline const Setup kPortable{"portable", Setup::kKernels,
                              "ptx=0,local_bytes=32768,largest_group=256"};
 inline const Setup kGroupsOf1{"groups_of_1", Setup::kKernels, "largest_group=1,local_bytes=16384"};
 
-// Each type costs PoCL many seconds of compiling, so there the forced tuning stands for the
-// default.
-inline std::vector<Setup> setups_for_every_type() {
-  std::vector<Setup> setups = {kHost, kMappedHost, kHostShared, kRounds, kMisled};
+// For tests of many types. Each costs PoCL seconds of compiling for each tuning, so only a GPU also
+// runs them under the default.
+inline std::vector<Setup> with_default_on_a_gpu(std::vector<Setup> setups) {
   int gpu = 0;
   if (scl_device_find(&gpu, "gpu") == SCL_SUCCESS) setups.push_back(kKernels);
   return setups;
 }
 
+inline std::vector<Setup> sort_paths() {
+  return with_default_on_a_gpu(
+      {kHost, kMappedHost, kHostShared, kBitonic, kRadix, kPartition, kOverflow});
+}
+
+inline std::vector<Setup> select_paths() {
+  return with_default_on_a_gpu({kHost, kMappedHost, kHostShared, kRounds, kMisled});
+}
+
 #define ENGINES test::kHost, test::kMappedHost, test::kKernels
-#define SORT_PATHS ENGINES, test::kHostShared, test::kRadix, test::kPartition, test::kOverflow
-#define SELECT_PATHS ENGINES, test::kHostShared, test::kRounds, test::kMisled
 
 }  // namespace test

@@ -35,12 +35,13 @@ Defines position_defines(const SelectJob& job) {
 class Selection {
  public:
   Selection(Context& context, const SelectJob& job, const SelectPlan& plan)
-      : context_(context), queue_(context.queue()), job_(job), plan_(plan) {
+      : context_(context), queue_(context.queue()), job_(job), plan_(plan), sizes_(job) {
     const Tuning& tuning = context.tuning();
     const Defines shared = position_defines(job)
-                               .with("Word", type_of_size(word_bytes(job)))
+                               .with("Word", type_of_size(sizes_.word))
+                               .with("ListedWord", type_of_size(sizes_.listed_word))
                                .with("RANKED", true)
-                               .with("TAGGED", has_tags(job))
+                               .with("TAGGED", sizes_.has_tags)
                                .with("Tag", "uint")
                                .with("SLOTS", plan.slots)
                                .with("PREFIX", job.is_prefix() && !plan.is_large);
@@ -70,12 +71,18 @@ class Selection {
     log_misses(winners.sieves);
     // Counting takes count^2 steps but one launch, where a sort of few words takes five.
     const bool counts = job_.count <= context_.tuning().select_counted / job_.lines / job_.count;
-    if (job_.sorted && !counts) sort_lists(engine, winners);
+    const bool sorts = job_.sorted && !counts;
+    // Tagged winners are put in order of position, and their keys then sorted stably.
+    if (sorts)
+      sort_in_place(engine, sizes_.has_tags ? winners.tags : winners.words,
+                    sizes_.has_tags ? sizes_.tag : sizes_.word);
     prefix.sorts = job_.sorted && counts;
     const int64_t groups = ceil_div(
         job_.count, prefix.sorts != 0 ? std::min(pick_->threads, kTeamSize) : pick_->threads);
     queue_.launch(*pick_, "write_lists", job_.lines * groups, prefix, job_.keys, winners.words,
                   winners.tags, job_.keys_out, job_.positions_out, uint32_t(groups));
+    winners = {};
+    if (sorts && sizes_.has_tags) sort_outputs(engine);
   }
 
  private:
@@ -92,8 +99,8 @@ class Selection {
 
   Lists allocate_lists(const Storage& sieves, int64_t capacity) const {
     const int64_t items = job_.tasks() * capacity;
-    return {sieves, context_.pool().allocate(items * word_bytes(job_)),
-            context_.pool().allocate(has_tags(job_) ? items * 4 : 0), uint32_t(capacity)};
+    return {sieves, context_.pool().allocate(items * sizes_.listed_word),
+            context_.pool().allocate(items * sizes_.tag), uint32_t(capacity)};
   }
 
   template <class... Arguments>
@@ -130,21 +137,18 @@ class Selection {
     return last_item;
   }
 
-  // A word that holds code and position sorts alone. With tags, sort by position, then by code.
-  void sort_lists(Engine& engine, const Lists& lists) const {
-    const auto sort = [&](const Storage& keys, const DType& type, const Storage& values,
-                          int value_bytes) {
-      SortJob job{{key_order(type, false, false), type.bytes, job_.count, job_.lines, {keys}},
-                  {keys}};
-      if (has_tags(job_)) {
-        job.payload = Payload::kValues;
-        job.value_bytes = value_bytes;
-        job.values = job.values_out = {values};
-      }
-      engine.sort(job);
-    };
-    if (has_tags(job_)) sort(lists.tags, dtype(SCL_U32), lists.words, 8);
-    sort(lists.words, dtype(word_bytes(job_) == 8 ? SCL_U64 : SCL_U32), lists.tags, 4);
+  void sort_in_place(Engine& engine, const Storage& words, int bytes) const {
+    const KeyOrder order = key_order(dtype(bytes == 8 ? SCL_U64 : SCL_U32), false, false);
+    engine.sort({{order, bytes, job_.count, job_.lines, {words}}, {words}});
+  }
+
+  void sort_outputs(Engine& engine) const {
+    engine.sort({{job_.order, job_.key_bytes, job_.count, job_.lines, job_.keys_out},
+                 job_.keys_out,
+                 job_.position_bytes != 0 ? Payload::kValues : Payload::kNone,
+                 job_.position_bytes,
+                 job_.positions_out,
+                 job_.positions_out});
   }
 
   void log_misses(const Storage& sieves) const {
@@ -160,6 +164,7 @@ class Selection {
   Queue& queue_;
   const SelectJob& job_;
   const SelectPlan& plan_;
+  const ItemSizes sizes_;
   Program* pick_ = nullptr;
   Program* sift_ = nullptr;
 };

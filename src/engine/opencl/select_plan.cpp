@@ -45,15 +45,16 @@ class Planner {
   Planner(Context& context, const SelectJob& job)
       : tuning_(context.tuning()),
         job_(job),
-        item_bytes_(word_bytes(job) + (has_tags(job) ? 4 : 0)),
+        sizes_(job),
         is_lone_(job.tasks() <= 2 * context.device().compute_units),
+        is_roomy_(is_lone_ || job.length > 1 << 17),
         slots_(floor_pow2(std::min(
-            {is_lone_ ? tuning_.select_lone_slots : tuning_.select_slots, most_items(tuning_),
-             (context.queue().local_bytes() - 8192) * 16 / 17 / item_bytes_}))) {}
+            {is_roomy_ ? tuning_.select_lone_slots : tuning_.select_slots, most_items(tuning_),
+             (context.queue().local_bytes() - 8192) * 16 / 17 / (sizes_.word + sizes_.tag)}))) {}
 
   SelectPlan plan() const {
     const int64_t threads =
-        std::min(is_lone_ ? tuning_.select_lone_threads : tuning_.select_threads, slots_);
+        std::min(is_roomy_ ? tuning_.select_lone_threads : tuning_.select_threads, slots_);
     SelectPlan plan{slots_, threads, job_.count > slots_ / 2, {}, {job_.first, job_.count}};
     double size = double(job_.length);
     double position = job_.firsts.storage != nullptr ? 0.5 : double(job_.first) / size;
@@ -62,7 +63,8 @@ class Planner {
       position = double(job_.count) / size;
       const SelectPlan::Round round = round_for({margin(), size, double(job_.count), 0});
       // The winners need as much again to be sorted. All of it should be under a tenth of the line.
-      if ((round.capacity + 2 * job_.count) * item_bytes_ < job_.length * job_.key_bytes / 11) {
+      if ((round.capacity + 2 * job_.count) * (sizes_.listed_word + sizes_.tag) <
+          job_.length * job_.key_bytes / 11) {
         plan.shortlist = round;
         size = double(round.capacity);
         position = 0.5;
@@ -112,8 +114,9 @@ class Planner {
 
   const Tuning& tuning_;
   const SelectJob& job_;
-  int64_t item_bytes_;
+  ItemSizes sizes_;
   bool is_lone_;
+  bool is_roomy_;  // long lines also take the larger sample, which keeps their lists short
   int64_t slots_;
 };
 

@@ -33,10 +33,17 @@ struct SelectPlan {
 // Empty where sorting the lines would be faster.
 std::optional<SelectPlan> plan_selection(Context& context, const SelectJob& job);
 
-// An item is a word with a half for the code and a half for the position, or else a code and a tag.
-inline int word_bytes(const SelectJob& job) {
-  return job.key_bytes <= 2 && job.length <= 1 << 16 ? 4 : 8;
-}
-inline bool has_tags(const SelectJob& job) { return job.key_bytes == 8; }
+// An item is a word with a half for the code and a half for the position, or else a code and a
+// 4-byte tag: where the code fills a word, and where a word would be eight times the key.
+struct ItemSizes {
+  explicit ItemSizes(const KeyLines& keys)
+      : has_tags(keys.key_bytes == 8 || (keys.key_bytes == 1 && keys.length > 1 << 16)),
+        word(keys.key_bytes == 1 || (keys.key_bytes == 2 && keys.length <= 1 << 16) ? 4 : 8),
+        listed_word(has_tags ? keys.key_bytes : word),
+        tag(has_tags ? 4 : 0) {}
+
+  bool has_tags;
+  int word, listed_word, tag;  // in bytes
+};
 
 }  // namespace scl::opencl

@@ -16,7 +16,7 @@ inline const std::string kRadixTuning =
     "short_line=0,partition_from=1000000000000,radix_threads=64,radix_tile=256,radix_groups=2";
 inline const Setup kRadix{"radix", Setup::kKernels, kRadixTuning};
 
-// Buckets average 128 words, so there is one level up to 2048 words and two up to 19660.
+// Buckets average 128 words, so there is one level up to 2048 words and two up to 19584.
 inline const std::string kPartitionTuning =
     "short_line=0,max_fan=16,split_threads=32,split_tile=128,finish_threads=32,finish_slots=256,"
     "finish_bins=256,plan_threads=32,bucket_percent=50,radix_threads=64,radix_tile=256";
@@ -32,9 +32,8 @@ inline const Setup kBitonic{"bitonic", Setup::kKernels,
 // Small slots give lines of a few thousand keys several rounds, and make k = 129 a large window.
 inline const std::string kSelectTuning =
     kPartitionTuning +
-    ",select_from=64,select_slots=256,select_lone_slots=256,select_counted=100000,select_threads="
-    "32,select_lone_threads=32,"
-    "sift_threads=32,sift_items=4";
+    ",select_from=64,select_slots=256,select_lone_slots=256,select_counted=100000,"
+    "select_threads=32,select_lone_threads=32,sift_threads=32,sift_items=4";
 inline const Setup kRounds{"rounds", Setup::kKernels, kSelectTuning};
 
 // With no margin, half of all brackets miss and half of all lists overflow.

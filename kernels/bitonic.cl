@@ -39,7 +39,7 @@ INLINE void bitonic_steps(local Slots* slots, uint size, uint low, uint steps, b
 INLINE void bitonic_sort(local Slots* slots, uint size, uint levels) {
   LOCAL_BARRIER();
   sort_runs(slots, size, levels);
-  UNROLL for (uint level = LOG_RUN + 1; level <= BITONIC_LEVELS; ++level) {
+  UNROLL_BARRIERS for (uint level = LOG_RUN + 1; level <= BITONIC_LEVELS; ++level) {
     if (level > levels) break;
     bitonic_steps(slots, size, level - LOG_RUN, LOG_RUN, true);
     bitonic_steps(slots, size, 0, level - LOG_RUN, false);

@@ -17,11 +17,23 @@
 // so long that it takes minutes to compile. On a CPU it gains nothing, and PoCL then gets
 // split_buckets wrong.
 #if ON_CPU || THREADS < 32
-#define UNROLL _Pragma("unroll 1")
+#define UNROLL_BARRIERS _Pragma("unroll 1")
 #else
-#define UNROLL _Pragma("unroll")
+#define UNROLL_BARRIERS _Pragma("unroll")
 #endif
-#define NO_UNROLL _Pragma("unroll 1")
+
+// These are for loops without barriers. PoCL adds some to any loop that it sees all threads take,
+// and then compiles what follows once for each way past a barrier. A test that no thread fails
+// hides the loop from it. For the same reason, loops with barriers are do-while where they can be.
+#if ON_CPU
+#define HIDDEN                      \
+  if (get_local_id(0) >= THREADS) { \
+  } else
+#else
+#define HIDDEN
+#endif
+#define UNROLL HIDDEN UNROLL_BARRIERS
+#define NO_UNROLL HIDDEN _Pragma("unroll 1")
 
 // A parameter for the host's Span. The kernel begins with OPEN(name).
 #define SPAN(type, name) global type *name, long name##_offset

@@ -39,12 +39,14 @@ INLINE void merge_run(Item* run, const local Slots* slots, uint first, uint begi
 }
 
 // Merges sorted stretches of 2^from slots until they are 2^to long. Only the least 2^kept of each
-// are wanted, and the rest become rubbish. `from` and `kept` are at least LOG_RUN, and the slots
-// are padded as sort_runs asks. It ends with a barrier.
+// are wanted, and the rest become rubbish. Where there is a level to merge, `from` and `kept` are
+// at least LOG_RUN. The slots are padded as sort_runs asks. It ends with a barrier.
 INLINE void merge_levels(local Slots* slots, uint size, uint from, uint to, uint kept) {
   const uint padded_size = CEIL_DIV(size, RUN) * RUN;
-  for (uint level = from; level < to; ++level) {
-    const uint side = 1 << min(level, kept), log_runs = min(level + 1, kept) - LOG_RUN;
+  uint level = from;
+  do {
+    const uint side = 1 << min(level, kept),
+               log_runs = sub_sat(min(level + 1, kept), (uint)LOG_RUN);
     Item runs[OWN_RUNS][RUN];
     uint target[OWN_RUNS];  // or SLOTS for a run that stays
     UNROLL for (uint k = 0; k < OWN_RUNS; ++k) {
@@ -53,7 +55,7 @@ INLINE void merge_levels(local Slots* slots, uint size, uint from, uint to, uint
       const uint first = begin + r % (1 << log_runs) * RUN;
       UNROLL for (int j = 0; j < RUN; ++j) runs[k][j] = greatest_item();
       target[k] = SLOTS;
-      if (first < size && middle < size &&
+      if (level < to && first < size && middle < size &&
           precedes(load_item(slots, PADDED(max(first, middle))),
                    load_item(slots, PADDED(min(first + RUN, middle) - 1)))) {
         target[k] = first;
@@ -68,7 +70,7 @@ INLINE void merge_levels(local Slots* slots, uint size, uint from, uint to, uint
       UNROLL for (int j = 0; j < RUN; ++j) store_item(slots, at + j, runs[k][j]);
     }
     LOCAL_BARRIER();
-  }
+  } while (++level < to);
 }
 
 // Sorts the first `size` slots, padded as sort_runs asks. A barrier must come before it.

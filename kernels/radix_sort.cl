@@ -241,7 +241,7 @@ KERNEL radix_scatter(global Position* counts, global uint* tile_counts, const gl
 
 #define DIGIT(j) (IS_HELD(j) ? digit_of(pass, key[j]) : DIGITS - 1)
   uint place[ITEMS];
-  UNROLL for (uint j = 0; j < ITEMS; ++j) place[j] = rank_in_team(&s, DIGIT(j));
+  UNROLL_BARRIERS for (uint j = 0; j < ITEMS; ++j) place[j] = rank_in_team(&s, DIGIT(j));
   LOCAL_BARRIER();
   place_digits(&s);
   LOCAL_BARRIER();

@@ -1,5 +1,4 @@
 find_package(GTest CONFIG REQUIRED)
-include(GoogleTest)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(sort-cl-tests ${test_sources})
@@ -8,17 +7,20 @@ target_include_directories(sort-cl-tests PRIVATE .)
 target_compile_options(sort-cl-tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(sort-cl-tests PRIVATE sort-cl::sort-cl GTest::gmock GTest::gtest_main)
 
-# Tests that need the same kernels take turns, so that PoCL compiles each only once.
-set(default "*/kernels:Barriers.*:SelectPaths.*")
+# PoCL takes seconds to start compiling, and more for each kernel. So the tests that need the same
+# kernels run in one process. The last family is whatever the others leave.
+set(families default forced_sorts forced_selections variants)
+set(default "*/kernels:Barriers.*")
 set(forced_sorts "*/bitonic:*/partition:*/overflow:*/radix:Overflow.*:ForcedPaths.*")
-set(forced_selections "*/rounds:*/misled")
-set(discovery NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
-foreach(family default forced_sorts forced_selections)
-  gtest_discover_tests(sort-cl-tests ${discovery} TEST_FILTER ${${family}}
-    PROPERTIES TIMEOUT 900 RESOURCE_LOCK ${family})
+set(forced_selections "*/rounds:*/misled:SelectPaths.*")
+set(variants "*Variants.*")
+set(rest "-")
+foreach(family IN LISTS families)
+  string(APPEND rest "${${family}}:")
 endforeach()
-gtest_discover_tests(sort-cl-tests ${discovery}
-  TEST_FILTER "-${default}:${forced_sorts}:${forced_selections}" PROPERTIES TIMEOUT 900)
+foreach(family IN LISTS families ITEMS rest)
+  add_test(NAME Suite.${family} COMMAND sort-cl-tests --gtest_filter=${${family}})
+endforeach()
 
 add_test(NAME Install.PkgConfigAndDlopen
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consumers/check_install ${PROJECT_BINARY_DIR})

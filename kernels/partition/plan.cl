@@ -41,7 +41,7 @@ INLINE void try_ramp(local Plan* s, Job job, Segment* segment) {
     s->greatest[THREAD] = greatest;
   }
   LOCAL_BARRIER();
-  for (uint lane = 0; lane < TEAM_SIZE; ++lane) {
+  UNROLL for (uint lane = 0; lane < TEAM_SIZE; ++lane) {
     least = min(least, s->least[lane]);
     greatest = max(greatest, s->greatest[lane]);
   }
@@ -128,7 +128,7 @@ KERNEL plan_lines(global uint* work, Job job, Level level, SPAN(const Key, keys)
 INLINE void find_runs(uint* run, const uint* position, uint count, const global uint* run_starts,
                       uint runs) {
   UNROLL for (uint j = 0; j < count; ++j) run[j] = 0;
-  for (uint step = 1u << (31 - clz(runs)); step != 0; step /= 2) {
+  HIDDEN for (uint step = 1u << (31 - clz(runs)); step != 0; step /= 2) {
     UNROLL for (uint j = 0; j < count; ++j) {
       const uint probe = min(run[j] + step, runs - 1);
       run[j] = run_starts[probe] <= position[j] ? probe : run[j];
@@ -140,8 +140,8 @@ INLINE void find_runs(uint* run, const uint* position, uint count, const global 
 // share of the words in earlier buckets to `before`.
 INLINE uint scan_runs(local Plan* s, global uint* run_starts, const global uint* runs, uint count,
                       uint* before) {
-  uint size = 0;
-  for (uint first = 0; first < count; first += SLOTS) {
+  uint size = 0, first = 0;
+  do {
     const uint here = min(count - first, (uint)SLOTS), share = CEIL_DIV(here, THREADS);
     for (uint i = THREAD; i < here; i += BATCH * THREADS) {
       uint run[BATCH];
@@ -166,7 +166,7 @@ INLINE uint scan_runs(local Plan* s, global uint* run_starts, const global uint*
     for (uint i = THREAD; i < here; i += THREADS) run_starts[first + i] = s->run_sizes[PADDED(i)];
     size += total;
     GLOBAL_BARRIER();
-  }
+  } while ((first += SLOTS) < count);
   return size;
 }
 

@@ -13,8 +13,8 @@ typedef struct {
 
 INLINE void gather_runs(local Recovery* s, global Word* bucket, const global Word* tiles,
                         const global uint* runs, uint step, uint count) {
-  uint size = 0;
-  for (uint first = 0; first < count; first += THREADS) {
+  uint size = 0, first = 0;
+  do {
     const uint r = first + THREAD, run = r < count ? runs[r * step] : 0;
     uint total;
     const uint place = size + group_exclusive_sum(&s->scan, run_size(run), &total);
@@ -29,12 +29,13 @@ INLINE void gather_runs(local Recovery* s, global Word* bucket, const global Wor
     }
     size += total;
     GLOBAL_BARRIER();
-  }
+  } while ((first += THREADS) < count);
 }
 
 // Sorts each chunk. That also completes a merge whose steps across chunks are done.
 INLINE void sort_chunks(local Recovery* s, global Word* bucket, uint size) {
-  for (uint first = 0; first < size; first += SLOTS) {
+  uint first = 0;
+  do {
     const uint count = min(size - first, (uint)SLOTS);
     for (uint i = THREAD; i < count; i += THREADS) s->slots.words[PADDED(i)] = bucket[first + i];
     pad_slots(&s->slots, count);
@@ -42,7 +43,7 @@ INLINE void sort_chunks(local Recovery* s, global Word* bucket, uint size) {
     merge_sort(&s->slots, count);
     for (uint i = THREAD; i < count; i += THREADS) bucket[first + i] = s->slots.words[PADDED(i)];
     GLOBAL_BARRIER();
-  }
+  } while ((first += SLOTS) < size);
 }
 
 // The steps of the merge of sorted lengths that compare words in different chunks.
@@ -72,10 +73,11 @@ KERNEL recover_overflows(global uint* work, Job job, Level level, SPAN(const Wor
         &s, bucket, words + segment.start,
         work + level.runs + first_run_of(level, segment.start, overflow.segment, overflow.bucket),
         level.tile_step, CEIL_DIV(segment.size, TILE));
-    for (ulong sorted = SLOTS / 2; sorted < overflow.size; sorted *= 2) {
+    ulong sorted = SLOTS / 2;
+    do {
       merge_across_chunks(bucket, overflow.size, sorted);
       sort_chunks(&s, bucket, overflow.size);
-    }
+    } while ((sorted *= 2) < overflow.size);
     const Result result = RESULT_AT(overflow.start);
     for (uint i = THREAD; i < overflow.size; i += THREADS) store_result(result, job, i, bucket[i]);
   }

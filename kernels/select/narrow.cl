@@ -44,8 +44,8 @@ INLINE Item narrow(local Narrowing* s, Job job, Source source, const local Slots
   LOCAL_BARRIER();
 
   uint bits = KEY_BITS + position_bits;  // not yet decided
-  bool is_done = false;
-  while (!is_done) {
+  bool is_done;
+  do {
     const bool in_code = bits > position_bits;
     const uint field_bits = in_code ? bits - position_bits : bits;
     const uint width = min(field_bits, (uint)DIGIT_BITS), shift = field_bits - width;
@@ -67,7 +67,7 @@ INLINE Item narrow(local Narrowing* s, Job job, Source source, const local Slots
     bits -= width;
     // A sample may hold an item twice, and then the bits run out.
     is_done = rank == (is_high ? s->count - 1 : 0) || bits == 0;
-  }
+  } while (!is_done);
   return choose(is_high, range.high, range.low);
 }
 
@@ -75,7 +75,7 @@ INLINE Item narrow(local Narrowing* s, Job job, Source source, const local Slots
 INLINE Bracket bracket_ranks(local Narrowing* s, Job job, Source source, const local Slots* slots,
                              bool in_slots, uint size, long low, long high) {
   Bracket bracket = {make_item(0, 0), make_item((Key)-1, job.length - 1)};
-  NO_UNROLL for (uint end = PREFIX || low < 0; end < 1 + (high < size); ++end) {
+  _Pragma("unroll 1") for (uint end = PREFIX || low < 0; end < 1 + (high < size); ++end) {
     const Item bound = narrow(s, job, source, slots, in_slots, size, end ? high : low, end);
     bracket.low = choose(end, bracket.low, bound);
     bracket.high = choose(end, bound, bracket.high);

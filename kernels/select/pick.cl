@@ -50,7 +50,7 @@ INLINE bool collect(local Pick* s, Job job, Source source, Bracket bracket) {
   if (THREAD == 0) s->kept = s->below = s->has_nan = 0;
   LOCAL_BARRIER();
   Mesh mesh = make_mesh(job, bracket);
-  for (uint tile = 0; tile < CEIL_DIV(source.size, MESH_TILE); ++tile) {
+  HIDDEN for (uint tile = 0; tile < CEIL_DIV(source.size, MESH_TILE); ++tile) {
     uint hits = test_tile(&mesh, job, source, tile * MESH_TILE);
     if (hits == 0) continue;
     for (uint place = atomic_add(&s->kept, popcount(hits)); hits != 0 && place < SLOTS; ++place) {
@@ -88,7 +88,7 @@ INLINE void compact(local Pick* s, uint size, Bracket bracket) {
 
 // With a thread for each slot, counting the lesser ones is sooner done than a merge sort's levels.
 INLINE void sort_few(local Pick* s, uint size) {
-  const Item mine = SLOT(min(THREAD, size - 1));
+  const Item mine = SLOT(THREAD < size ? THREAD : 0);
   uint rank = 0;
   if (THREAD < size) {
     for (uint run = 0; run < size; run += RUN) {
@@ -121,8 +121,8 @@ KERNEL pick_window(Job job, SPAN(const Key, keys), const global long* firsts, RO
   compact(s, s->kept,
           bracket_ranks(&s->narrowing, job, source, &s->slots, true, s->kept, first,
                         first + job.count - 1));
-  if (job.sorts && job.count <= THREADS) sort_few(s, job.count);
-  if (job.sorts && job.count > THREADS) merge_sort(&s->slots, job.count);
+  sort_few(s, job.sorts && job.count <= THREADS ? job.count : 0);
+  merge_sort(&s->slots, job.sorts && job.count > THREADS ? job.count : 0);
 
   const bool gives_nan = job.propagates_nan && s->has_nan;
   const ulong start = (ulong)GROUP * job.count;

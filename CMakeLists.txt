@@ -52,6 +52,9 @@ set_target_properties(sort-cl PROPERTIES
 
 include(cmake/Install.cmake)
 
+if(SORTCL_BUILD_TESTS)
+  enable_testing()
+endif()
 if(SORTCL_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()
@@ -59,6 +62,5 @@ if(SORTCL_BUILD_BENCH)
   add_subdirectory(bench)
 endif()
 if(SORTCL_BUILD_TESTS)
-  enable_testing()
   add_subdirectory(tests)
 endif()

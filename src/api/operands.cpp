@@ -77,6 +77,7 @@ void Operands::check_sharing(const Array& array, const char* name, const char* r
 }
 
 void Operands::check_wanted() const {
+  if (outputs_.empty()) return;
   std::string names;
   for (const Output& output : outputs_) {
     if (output.handle != nullptr) return;
@@ -88,21 +89,21 @@ void Operands::check_wanted() const {
 
 Operands::Outputs Operands::allocate() {
   Outputs arrays;
-  for (Output& output : outputs_) {
-    if (output.handle != nullptr && !into()) {
-      output.array = Array::allocate(inputs_.front().array.context, *output.type, output.shape);
-    }
+  for (const Output& output : outputs_) {
     arrays.push_back(output.array);
+    if (output.handle != nullptr && !into()) {
+      arrays.back() = Array::allocate(inputs_.front().array.context, *output.type, output.shape);
+    }
   }
   return arrays;
 }
 
-void Operands::publish() {
+void Operands::publish(const Outputs& arrays) {
   if (into()) return;
   std::vector<scl_array> handles(outputs_.size());
   try {
     for (size_t i = 0; i < outputs_.size(); ++i) {
-      if (outputs_[i].array) handles[i] = array_handles().add(*outputs_[i].array);
+      if (arrays[i]) handles[i] = array_handles().add(*arrays[i]);
     }
   } catch (...) {
     for (scl_array handle : handles) scl_array_release(handle);

@@ -25,12 +25,17 @@ class Operands {
 
   using Outputs = std::vector<std::optional<Array>>;  // empty where not wanted
 
-  // Calls `work` with the outputs, and sets the caller's handles if it succeeds.
+  // Calls `work` with the outputs, and sets the caller's handles if it succeeds. An output whose
+  // size depends on the data is declared empty, never with SCL_INTO, and `work` replaces it.
   template <class Work>
   void run(const Work& work) {
     check_wanted();
-    inputs_.front().array.context->run([&] { work(allocate()); });
-    publish();
+    Outputs arrays;
+    inputs_.front().array.context->run([&] {
+      arrays = allocate();
+      work(arrays);
+    });
+    publish(arrays);
   }
 
  private:
@@ -50,7 +55,7 @@ class Operands {
   void check_sharing(const Array& array, const char* name, const char* replaces) const;
   void check_wanted() const;
   Outputs allocate();
-  void publish();
+  void publish(const Outputs& arrays);
 
   scl_flags flags_;
   std::vector<Input> inputs_;

@@ -30,6 +30,9 @@ class Queue {
     return compiler_.program(file, defines, threads, registers);
   }
 
+  // Keeps something that another library has built for this queue, and drops it with the queue.
+  std::shared_ptr<void>& attachment() { return attachment_; }
+
   // How much local memory one kernel may declare.
   int64_t local_bytes();
 
@@ -40,6 +43,12 @@ class Queue {
     (set_argument(kernel, index, arguments), ...);
     queue_.enqueueNDRangeKernel(kernel, cl::NullRange, size_t(groups * program.threads),
                                 size_t(program.threads), nullptr, log_.time_kernel(name));
+  }
+
+  void copy(const Storage& to, int64_t to_byte, const Storage& from, int64_t from_byte,
+            int64_t bytes) {
+    queue_.enqueueCopyBuffer(from->block.buffer, to->block.buffer, size_t(from_byte),
+                             size_t(to_byte), size_t(bytes));
   }
 
   void zero(const Storage& storage) {
@@ -72,6 +81,7 @@ class Queue {
   cl::CommandQueue queue_;
   Compiler compiler_;
   std::optional<int64_t> local_bytes_;
+  std::shared_ptr<void> attachment_;
 };
 
 }  // namespace scl

@@ -31,9 +31,8 @@ uint32_t fresh_seed() {
 
 Span duplicate(Context& context, const Span& span, int64_t elements, int64_t element_bytes) {
   Span copy{context.pool().allocate(elements * element_bytes)};
-  context.queue().handle().enqueueCopyBuffer(span.storage->block.buffer, copy.storage->block.buffer,
-                                             size_t(span.offset * element_bytes), 0,
-                                             size_t(elements * element_bytes));
+  context.queue().copy(copy.storage, 0, span.storage, span.offset * element_bytes,
+                       elements * element_bytes);
   return copy;
 }
 

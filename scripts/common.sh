@@ -4,7 +4,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${SORTCL_BUILD_DIR:-$root/build}
 
-library_packages=(g++ make cmake pkg-config ocl-icd-opencl-dev opencl-clhpp-headers libhwy-dev libtbb-dev)
+library_packages=(g++ make cmake pkg-config ocl-icd-opencl-dev opencl-clhpp-headers libhwy-dev libtbb-dev
+  libclblast-dev)
 # shellcheck disable=SC2034  # used by the scripts that source this
 bench_packages=(libcli11-dev nlohmann-json3-dev libboost-dev)
 

@@ -22,10 +22,9 @@ foreach(family IN LISTS families ITEMS rest)
   add_test(NAME Suite.${family} COMMAND sort-cl-tests --gtest_filter=${${family}})
 endforeach()
 
-add_test(NAME Install.PkgConfigAndDlopen
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consumers/check_install ${PROJECT_BINARY_DIR})
-set_tests_properties(Install.PkgConfigAndDlopen PROPERTIES
-  ENVIRONMENT "CMAKE=${CMAKE_COMMAND};CC=${CMAKE_C_COMPILER}")
+add_subdirectory(consumers)
+add_subdirectory(interop)
+add_subdirectory(python)
 
 # With an empty folder of drivers, the loader finds no platform and the host must serve alone.
 set(no_platforms ${CMAKE_CURRENT_BINARY_DIR}/no-platforms)

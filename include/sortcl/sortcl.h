@@ -197,6 +197,20 @@ SCL_API scl_status scl_context_set_log(scl_context context, scl_log_function log
 SCL_API scl_status scl_array_create(scl_array* out, scl_context context, const void* data,
                                     int ndims, const int64_t* dims, scl_dtype type);
 
+/* Makes a 1-D array of the caller's memory, to which a view can give a shape. `data` is aligned to
+ * its type, or for a complex one to its parts, and `bytes` is a whole number of elements.
+ *
+ * A call has finished with wrapped memory when it returns: it read what was there, and its results
+ * are there. So between calls the caller uses the memory freely, with nothing to map or sync. The
+ * host engine works on it directly. With kernels, each call uploads what it reads and downloads
+ * what it writes. Only outputs are written, so an input may be read-only memory.
+ *
+ * `done`, unless NULL, is called with `user` once the array and all its views are released, and
+ * may call the library. It is not called if this function fails. */
+SCL_API scl_status scl_array_wrap_host(scl_array* out, scl_context context, void* data,
+                                       size_t bytes, scl_dtype type, void (*done)(void*),
+                                       void* user);
+
 /* Makes an array that shares `base`'s storage and keeps it alive. `offset` and `strides` count
  * storage elements from the first element of `base`. Strides may be negative or 0; NULL means dense
  * strides. A view that reaches outside the storage is SCL_ERR_ARGUMENT. */

@@ -8,8 +8,12 @@ namespace scl {
 // Turns the exception being handled into this thread's message and a status.
 scl_status report_failure(const char* function) noexcept;
 
+// The function that this thread entered last, for the log.
+inline thread_local const char* current_function = "";
+
 template <class Body>
 scl_status guard(const char* function, const Body& body) noexcept {
+  current_function = function;
   try {
     body();
     return SCL_SUCCESS;

@@ -103,7 +103,12 @@ cl::Program Compiler::load_or_compile(const char* file, const std::string& sourc
     fail(SCL_ERR_DEVICE, device_.name, " could not compile ", file, ": ",
          program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_.handle));
   }
-  if (disk_.enabled()) disk_.store(key, program.getInfo<CL_PROGRAM_BINARIES>().at(0));
+  if (disk_.enabled()) {
+    // A caller's context may have other devices, for which nothing was built.
+    for (const DiskCache::Binary& built : program.getInfo<CL_PROGRAM_BINARIES>()) {
+      if (!built.empty()) disk_.store(key, built);
+    }
+  }
   log_.note("compiled ", file, ": ",
             (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1), " ms");
   return program;

@@ -57,6 +57,8 @@ typedef enum {
   SCL_ERR_SHAPE = 203,
   SCL_ERR_TYPE = 204,
   SCL_ERR_NOT_SUPPORTED = 301,
+  SCL_ERR_CANCELLED = 601,     /* by a progress function */
+  SCL_ERR_COMMUNICATION = 602, /* an MPI call failed */
   SCL_ERR_INTERNAL = 998,
   SCL_STATUS_MAX_ENUM = 0x7FFFFFFF
 } scl_status;
@@ -102,6 +104,10 @@ SCL_API uint32_t scl_version(void);
 
 /* The message of this thread's latest failure, or "". Valid until this thread's next failure. */
 SCL_API const char* scl_last_error(void);
+
+/* For libraries built on this one: makes "function: cause" this thread's message, and returns
+ * `status`. */
+SCL_API scl_status scl_set_error(scl_status status, const char* function, const char* cause);
 
 /* ---- Devices ----
  *
@@ -231,6 +237,9 @@ SCL_API scl_status scl_array_strides(int64_t* strides, scl_array array);
 
 SCL_API scl_status scl_array_dtype(scl_dtype* type, scl_array array);
 
+/* A new handle of the array's context, which the caller releases. */
+SCL_API scl_status scl_array_context(scl_context* out, scl_array array);
+
 /* Releasing NULL does nothing. An array may be released while work on it is pending. */
 SCL_API scl_status scl_array_retain(scl_array array);
 SCL_API scl_status scl_array_release(scl_array array);
@@ -294,6 +303,40 @@ SCL_API scl_status scl_quantile(scl_array* out, scl_array in, const double* quan
 
 /* scl_quantile of 0.5 with SCL_QUANTILE_LINEAR. */
 SCL_API scl_status scl_median(scl_array* out, scl_array in, int dim, scl_flags flags);
+
+/* ---- Data larger than the device ----
+ *
+ * These work on `count` dense elements in host memory, which may be a mapped file. They pass them
+ * through the device in pieces that fit its largest array and the context's memory limit, and give
+ * the bits that the same call on one array would. An output shares no byte with another operand,
+ * except in place, where every output is exactly its input. They take SCL_NAN_LAST and
+ * SCL_UNSTABLE. They wait, but let other threads' calls run between pieces.
+ *
+ * A call that fails or is cancelled loses no element. In place, they are left in some order, each
+ * value still with its key. Otherwise the inputs are unchanged and the outputs unspecified. */
+
+/* Runs on the calling thread between pieces, and may call the library. `done` never falls, and goes
+ * from 0 to 1. Any result but 0 ends the call with SCL_ERR_CANCELLED, unless `done` is 1. A call's
+ * `progress` may be NULL. */
+typedef int (*scl_progress_function)(double done, void* user);
+
+SCL_API scl_status scl_large_sort(void* out, scl_context context, const void* in, int64_t count,
+                                  scl_dtype type, scl_order order, scl_flags flags,
+                                  scl_progress_function progress, void* user);
+
+/* Both outputs are required. */
+SCL_API scl_status scl_large_sort_by_key(void* keys_out, void* values_out, scl_context context,
+                                         const void* keys, const void* values, int64_t count,
+                                         scl_dtype key_type, scl_dtype value_type, scl_order order,
+                                         scl_flags flags, scl_progress_function progress,
+                                         void* user);
+
+/* Each output has room for k elements, or for `count` if that is less. One of them may be NULL. It
+ * is never in place. Also takes SCL_UNSORTED, and SCL_INDEX_64, which it implies. */
+SCL_API scl_status scl_large_topk(void* values, int64_t* indices, scl_context context,
+                                  const void* in, int64_t count, scl_dtype type, int64_t k,
+                                  scl_order order, scl_flags flags, scl_progress_function progress,
+                                  void* user);
 
 #ifdef __cplusplus
 }

@@ -2,6 +2,8 @@
 
 #include "api/checks.h"
 #include "api/guard.h"
+#include "api/operands.h"
+#include "api/wrapping.h"
 #include "ops/transfer.h"
 
 using namespace scl;
@@ -24,13 +26,30 @@ Layout require_view(const Array& base, int64_t offset, const Shape& shape, const
   const bool overflows = __builtin_add_overflow(layout.offset, offset, &layout.offset);
   const std::optional<Reach> range = overflows ? std::nullopt : reach(layout);
   if (!range) fail(SCL_ERR_ARGUMENT, "offset and strides give positions that overflow");
-  const int64_t capacity = base.storage->bytes / base.type->bytes;
-  if (range->first < 0 || range->last >= capacity) {
-    fail(SCL_ERR_ARGUMENT, "offset, dims and strides reach elements ", range->first, " to ",
-         range->last, " of base's storage, which has ", capacity);
+  const Grant grant = base.grant.value_or(Grant{0, base.storage->bytes, true});
+  const int64_t start = grant.first / base.type->bytes;
+  const int64_t capacity = grant.bytes / base.type->bytes;
+  if (range->first < start || range->last - start >= capacity) {
+    fail(SCL_ERR_ARGUMENT, "offset, dims and strides reach elements ",
+         std::max(range->first, INT64_MIN + start) - start, " to ",
+         std::max(range->last, INT64_MIN + start) - start, " of base's storage, which has ",
+         capacity);
   }
   return layout;
 }
+
+// Tells the caller when the last array has let go of its memory.
+struct WrappedBuffer : Buffer {
+  WrappedBuffer() = default;
+  WrappedBuffer(const WrappedBuffer&) = delete;
+  WrappedBuffer& operator=(const WrappedBuffer&) = delete;
+  ~WrappedBuffer() {
+    if (done != nullptr) done(user);
+  }
+
+  void (*done)(void*) = nullptr;
+  void* user = nullptr;
+};
 
 }  // namespace
 
@@ -47,6 +66,26 @@ scl_status scl_array_create(scl_array* out, scl_context context, const void* dat
       if (data != nullptr) write_array(array, data);
     });
     result = array_handles().add(array);
+  });
+}
+
+scl_status scl_array_wrap_host(scl_array* out, scl_context context, void* data, size_t bytes,
+                               scl_dtype type, void (*done)(void*), void* user) {
+  return guard(__func__, [&] {
+    scl_array& result = require_pointer(out, "out");
+    const DType& element = require_dtype(type);
+    const Shape shape = require_whole_elements(bytes, "bytes", element);
+    if (data == nullptr && bytes > 0) fail(SCL_ERR_ARGUMENT, "data is NULL");
+    require_aligned(data, "data", element.bytes / (element.kind == Kind::kComplex ? 2 : 1));
+
+    const auto buffer = std::make_shared<WrappedBuffer>();
+    buffer->is_wrapped_host = true;
+    buffer->address = buffer->block.host = static_cast<std::byte*>(data);
+    buffer->bytes = buffer->block.bytes = int64_t(bytes);
+    result =
+        array_handles().add({require_context(context), buffer, &element, Layout::dense(shape)});
+    buffer->done = done;  // only now, as a failure leaves the memory with the caller
+    buffer->user = user;
   });
 }
 
@@ -72,7 +111,7 @@ scl_status scl_array_write(scl_array array, const void* data, size_t bytes) {
   return guard(__func__, [&] {
     const Array self = require_array(array, "array");
     require_host_data(data, bytes, self);
-    require_no_repeats(self, "array");
+    require_writable(self, "array");
     self.context->run([&] { write_array(self, data); });
   });
 }

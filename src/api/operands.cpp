@@ -1,17 +1,19 @@
 #include "api/operands.h"
 
+#include <chrono>
 #include <string_view>
 
-#include "core/overlap.h"
+#include "api/guard.h"
+#include "ops/staging.h"
 
 namespace scl {
-namespace {
 
-bool share_storage(const Array& a, const Array& b) {
-  return a.storage == b.storage && share_an_element(a.layout, b.layout);
+void require_writable(const Array& array, const char* name) {
+  require_no_repeats(array, name);
+  if (array.grant && !array.grant->writable) {
+    fail(SCL_ERR_ARGUMENT, name, " wraps a CL_MEM_READ_ONLY buffer, so it cannot be written");
+  }
 }
-
-}  // namespace
 
 Operands::Operands(const Array& input, const char* name, scl_flags flags)
     : flags_(flags), inputs_{{input, name}} {}
@@ -39,7 +41,8 @@ void Operands::add_output(scl_array* handle, const char* name, const DType& type
       fail(SCL_ERR_SHAPE, name, " has shape ", array.shape().text(), " but must have ",
            shape.text());
     }
-    check_sharing(array, name, replaces);
+    require_writable(array, name);
+    check_sharing(output, replaces);
   }
   outputs_.push_back(std::move(output));
 }
@@ -59,19 +62,23 @@ void Operands::add_index_output(scl_array* handle, const char* name, const Shape
   add_output(handle, name, *type, shape);
 }
 
-void Operands::check_sharing(const Array& array, const char* name, const char* replaces) const {
-  require_no_repeats(array, name);
+void Operands::check_sharing(Output& output, const char* replaces) const {
+  Array& array = *output.array;
   for (const Input& input : inputs_) {
     const bool may_replace = replaces != nullptr && std::string_view(replaces) == input.name;
-    if (may_replace && same_elements(array.layout, input.array.layout)) continue;
-    if (share_storage(array, input.array)) {
-      fail(SCL_ERR_ARGUMENT, name, " shares elements with ", input.name,
+    if (may_replace && are_the_same_elements(array, input.array)) {
+      // It may be another wrap of that memory, but engines know "in place" by the storage.
+      array.storage = input.array.storage;
+      array.layout = input.array.layout;
+      output.is_in_place = true;
+    } else if (share_memory(array, input.array)) {
+      fail(SCL_ERR_ARGUMENT, output.name, " shares elements with ", input.name,
            may_replace ? " without being exactly it" : "");
     }
   }
   for (const Output& other : outputs_) {
-    if (other.array && share_storage(array, *other.array)) {
-      fail(SCL_ERR_ARGUMENT, name, " shares elements with ", other.name);
+    if (other.array && share_memory(array, *other.array)) {
+      fail(SCL_ERR_ARGUMENT, output.name, " shares elements with ", other.name);
     }
   }
 }
@@ -87,15 +94,51 @@ void Operands::check_wanted() const {
        outputs_.size() == 1 ? " is NULL" : " are NULL, so no output is wanted");
 }
 
-Operands::Outputs Operands::allocate() {
+void Operands::run(const std::function<void(Outputs&)>& work) {
+  check_wanted();
+  Context& context = *inputs_.front().array.context;
+  Outputs arrays;
+  context.run([&] {
+    if (!context.log().enabled()) {
+      arrays = perform(work);
+      return;
+    }
+    context.log().note(describe());
+    const auto start = std::chrono::steady_clock::now();
+    arrays = perform(work);
+    context.memory().finish();
+    const auto elapsed = std::chrono::steady_clock::now() - start;
+    context.log().note("in all: ", elapsed / std::chrono::microseconds(1), " us");
+  });
+  publish(arrays);
+}
+
+Operands::Outputs Operands::perform(const std::function<void(Outputs&)>& work) {
+  std::vector<Array> inputs;
+  inputs.reserve(inputs_.size());
+  for (const Input& input : inputs_) inputs.push_back(input.array);
+  Staging staging(inputs);
+
   Outputs arrays;
   for (const Output& output : outputs_) {
-    arrays.push_back(output.array);
-    if (output.handle != nullptr && !into()) {
-      arrays.back() = Array::allocate(inputs_.front().array.context, *output.type, output.shape);
+    std::optional<Array>& array = arrays.emplace_back();
+    if (output.array) {
+      array = staging.stand_in(*output.array, output.is_in_place);
+    } else if (output.handle != nullptr) {
+      array = Array::allocate(inputs.front().context, *output.type, output.shape);
     }
   }
+  work(arrays);
+  staging.finish();
   return arrays;
+}
+
+std::string Operands::describe() const {
+  std::string text = concat(current_function, " on ", inputs_.front().array.context->device().name);
+  for (const auto& [array, name] : inputs_) {
+    text += concat(", ", name, " ", array.type->name, " ", array.shape().text());
+  }
+  return text;
 }
 
 void Operands::publish(const Outputs& arrays) {

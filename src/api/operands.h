@@ -2,12 +2,15 @@
 // the caller's, and what they may share.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
 #include "api/checks.h"
 
 namespace scl {
+
+void require_writable(const Array& array, const char* name);
 
 class Operands {
  public:
@@ -27,16 +30,7 @@ class Operands {
 
   // Calls `work` with the outputs, and sets the caller's handles if it succeeds. An output whose
   // size depends on the data is declared empty, never with SCL_INTO, and `work` replaces it.
-  template <class Work>
-  void run(const Work& work) {
-    check_wanted();
-    Outputs arrays;
-    inputs_.front().array.context->run([&] {
-      arrays = allocate();
-      work(arrays);
-    });
-    publish(arrays);
-  }
+  void run(const std::function<void(Outputs&)>& work);
 
  private:
   struct Input {
@@ -49,12 +43,14 @@ class Operands {
     const DType* type;
     Shape shape;
     std::optional<Array> array;
+    bool is_in_place = false;
   };
 
   bool into() const { return (flags_ & SCL_INTO) != 0; }
-  void check_sharing(const Array& array, const char* name, const char* replaces) const;
+  void check_sharing(Output& output, const char* replaces) const;
   void check_wanted() const;
-  Outputs allocate();
+  Outputs perform(const std::function<void(Outputs&)>& work);
+  std::string describe() const;
   void publish(const Outputs& arrays);
 
   scl_flags flags_;

@@ -3,11 +3,19 @@
 #include "ops/lines.h"
 
 namespace scl {
+namespace {
+
+std::unique_ptr<Engine> engine_for(const Array& array) {
+  return array.storage->is_wrapped_host ? make_host_engine(*array.context)
+                                        : make_engine(*array.context);
+}
+
+}  // namespace
 
 void read_array(void* data, const Array& array) {
   Context& context = *array.context;
   if (array.bytes() == 0) return context.memory().finish();
-  const Span dense = LineInput(*make_engine(context), array, 0).lines.span();
+  const Span dense = LineInput(*engine_for(array), array, 0).lines.span();
   context.memory().read(data, dense.storage->block, dense.offset * array.type->bytes,
                         array.bytes());
 }
@@ -19,7 +27,7 @@ void write_array(const Array& array, const void* data) {
   const Span dense = output.span();
   context.memory().write(dense.storage->block, dense.offset * array.type->bytes, data,
                          array.bytes());
-  output.deliver(*make_engine(context));
+  output.deliver(*engine_for(array));
 }
 
 }  // namespace scl

@@ -10,9 +10,11 @@ namespace scl {
 
 class Context {
  public:
-  static std::shared_ptr<Context> create(const Device& device);
+  // `adopted` is the caller's queue on that device, if there is one.
+  static std::shared_ptr<Context> create(const Device& device,
+                                         const cl::CommandQueue& adopted = {});
 
-  explicit Context(const Device& device);
+  Context(const Device& device, const cl::CommandQueue& adopted);
 
   const Device& device() const { return device_; }
   const Tuning& tuning() const { return tuning_; }
@@ -30,15 +32,23 @@ class Context {
     if (queue_ != nullptr) require_usable_opencl();
     std::unique_lock lock(mutex_);
     log_.discard();
-    work();
-    if (queue_ != nullptr) queue_->handle().flush();
+    if (queue_ != nullptr) queue_->begin_call();
+    try {
+      work();
+    } catch (...) {
+      end_failed_call();
+      throw;
+    }
+    if (queue_ != nullptr) queue_->end_call();
     const Log::Batch lines = log_.take();
     lock.unlock();
     lines.deliver();
   }
 
  private:
-  const Device& device_;
+  void end_failed_call() noexcept;
+
+  const Device device_;
   const Tuning tuning_;
   const bool runs_kernels_;
   std::mutex mutex_;

@@ -1,5 +1,7 @@
 #include <sys/mman.h>
 
+#include <cstring>
+
 #include "core/integers.h"
 #include "core/parallel.h"
 #include "runtime/memory.h"
@@ -20,26 +22,35 @@ class HostMemory final : public Memory {
 #endif
     Block block;
     block.bytes = bytes;
-    block.host.reset(static_cast<std::byte*>(data));
+    block.host = static_cast<std::byte*>(data);
+    block.owned.reset(block.host);
     return block;
   }
 
   void write(const Block& block, int64_t offset, const void* data, int64_t bytes) override {
-    parallel_memcpy(block.host.get() + offset, data, bytes);
+    move_bytes(block.host + offset, data, bytes);
   }
 
   void read(void* data, const Block& block, int64_t offset, int64_t bytes) override {
-    parallel_memcpy(data, block.host.get() + offset, bytes);
+    move_bytes(data, block.host + offset, bytes);
   }
 
   std::shared_ptr<std::byte> map(const Block& block) override {
-    return {block.host.get(), [](std::byte*) {}};
+    return {block.host, [](std::byte*) {}};
   }
 
   void finish() override {}
 };
 
 }  // namespace
+
+void move_bytes(void* to, const void* from, int64_t bytes) {
+  if (std::abs(reinterpret_cast<intptr_t>(to) - reinterpret_cast<intptr_t>(from)) >= bytes) {
+    parallel_memcpy(to, from, bytes);
+  } else if (to != from) {
+    std::memmove(to, from, size_t(bytes));
+  }
+}
 
 std::unique_ptr<Memory> make_host_memory() { return std::make_unique<HostMemory>(); }
 

@@ -48,9 +48,7 @@ class Log {
     for (Entry& entry : entries_) {
       if (entry.event() != nullptr) {
         entry.event.wait();
-        const cl_ulong nanoseconds = entry.event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
-                                     entry.event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
-        entry.text += concat(": ", (nanoseconds + 500) / 1000, " us");
+        entry.text += duration(entry.event);
       }
       batch.lines.push_back(std::move(entry.text));
     }
@@ -63,6 +61,16 @@ class Log {
     std::string text;
     cl::Event event;
   };
+
+  static std::string duration(const cl::Event& event) {
+    const cl::CommandQueue queue = event.getInfo<CL_EVENT_COMMAND_QUEUE>();
+    if ((queue.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_PROFILING_ENABLE) == 0) {
+      return ": not timed, as the queue lacks CL_QUEUE_PROFILING_ENABLE";
+    }
+    const cl_ulong nanoseconds = event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                                 event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+    return concat(": ", (nanoseconds + 500) / 1000, " us");
+  }
 
   scl_log_function function_ = nullptr;
   void* user_ = nullptr;

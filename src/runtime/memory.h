@@ -18,7 +18,9 @@ struct Block {
 
   int64_t bytes = 0;
   cl::Buffer buffer;
-  std::unique_ptr<std::byte, Free> host;
+  bool is_closed_to_host = false;  // the flags of a caller's buffer forbid mapping it
+  std::byte* host = nullptr;
+  std::unique_ptr<std::byte, Free> owned;  // `host`, unless that is the caller's
 };
 
 // Each call takes effect after all work that was queued before it.
@@ -37,6 +39,9 @@ class Memory {
 
   virtual void finish() = 0;
 };
+
+// As memmove, on all threads.
+void move_bytes(void* to, const void* from, int64_t bytes);
 
 std::unique_ptr<Memory> make_host_memory();
 

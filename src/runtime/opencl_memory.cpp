@@ -56,6 +56,13 @@ class OpenClMemory final : public Memory {
   }
 
   void write(const Block& block, int64_t offset, const void* data, int64_t bytes) override {
+    if (block.host != nullptr) return move_bytes(map(block).get() + offset, data, bytes);
+    if (block.is_closed_to_host) {
+      const Block open = open_block(bytes);
+      write(open, 0, data, bytes);
+      queue_.enqueueCopyBuffer(open.buffer, block.buffer, 0, size_t(offset), size_t(bytes));
+      return;
+    }
     if (!use_stages(bytes)) {
       queue_.enqueueWriteBuffer(block.buffer, CL_TRUE, size_t(offset), size_t(bytes), data);
       return;
@@ -72,6 +79,8 @@ class OpenClMemory final : public Memory {
   }
 
   void read(void* data, const Block& block, int64_t offset, int64_t bytes) override {
+    if (block.host != nullptr) return move_bytes(data, map(block).get() + offset, bytes);
+    if (block.is_closed_to_host) return read(data, open_copy(block, offset, bytes), 0, bytes);
     if (!use_stages(bytes)) {
       queue_.enqueueReadBuffer(block.buffer, CL_TRUE, size_t(offset), size_t(bytes), data);
       return;
@@ -94,12 +103,39 @@ class OpenClMemory final : public Memory {
   }
 
   std::shared_ptr<std::byte> map(const Block& block) override {
-    return map_buffer(queue_, block.buffer, block.bytes);
+    if (block.host != nullptr) {
+      queue_.finish();  // the caller's own commands may be using it
+      return {block.host, [](std::byte*) {}};
+    }
+    if (!block.is_closed_to_host) return map_buffer(queue_, block.buffer, block.bytes);
+
+    const Block open = open_copy(block, 0, block.bytes);
+    std::shared_ptr<std::byte> mapped = map(open);
+    std::byte* data = mapped.get();
+    return {data, [queue = queue_, mapped = std::move(mapped), from = open.buffer,
+                   to = block.buffer, bytes = size_t(block.bytes)](std::byte*) mutable {
+              mapped.reset();
+              clEnqueueCopyBuffer(queue(), from(), to(), 0, 0, bytes, 0, nullptr, nullptr);
+            }};
   }
 
   void finish() override { queue_.finish(); }
 
  private:
+  // These carry data between the host and a block that is closed to it.
+  Block open_block(int64_t bytes) {
+    Block open = allocate(bytes);
+    if (open.bytes == 0) {
+      fail(SCL_ERR_NO_MEMORY, "there is no room to copy a buffer that the host may not access");
+    }
+    return open;
+  }
+  Block open_copy(const Block& block, int64_t offset, int64_t bytes) {
+    Block open = open_block(bytes);
+    queue_.enqueueCopyBuffer(block.buffer, open.buffer, size_t(offset), 0, size_t(bytes));
+    return open;
+  }
+
   Stage& stage_for(int64_t position) { return stages_[size_t(position / piece_) % stages_.size()]; }
 
   bool use_stages(int64_t bytes) {

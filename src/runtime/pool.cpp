@@ -19,12 +19,47 @@ constexpr uint64_t kCacheAllowance = 64 << 20;
 
 Storage Pool::allocate(int64_t bytes) {
   const std::shared_ptr<Buffer> buffer(new Buffer, [this](Buffer* released) {
-    give_back(std::move(released->block));
+    give_back(*released);
     delete released;
   });
   buffer->bytes = bytes;
   if (bytes > 0) buffer->block = obtain(bytes);
   return buffer;
+}
+
+Storage Pool::adopt(const cl::Buffer& buffer) {
+  const std::shared_ptr<Buffer> fresh(new Buffer, [this](Buffer* released) {
+    forget(*released);
+    delete released;
+  });
+  fresh->block.buffer = buffer;
+  fresh->bytes = fresh->block.bytes = int64_t(buffer.getInfo<CL_MEM_SIZE>());
+  fresh->address = static_cast<std::byte*>(buffer.getInfo<CL_MEM_HOST_PTR>());
+  fresh->block.is_closed_to_host =
+      (buffer.getInfo<CL_MEM_FLAGS>() &
+       (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY)) != 0;
+
+  const std::lock_guard lock(mutex_);
+  std::weak_ptr<const Buffer>& entry = shared_[buffer()];
+  if (Storage known = entry.lock()) return known;
+  entry = fresh;
+  fresh->is_shared = true;
+  return fresh;
+}
+
+cl::Buffer Pool::share(const Storage& storage) {
+  const std::lock_guard lock(mutex_);
+  shared_[storage->block.buffer()] = storage;
+  storage->is_shared = true;
+  return storage->block.buffer;
+}
+
+void Pool::forget(const Buffer& buffer) noexcept {
+  if (!buffer.is_shared) return;
+  const std::lock_guard lock(mutex_);
+  const auto entry = shared_.find(buffer.block.buffer());
+  // Another thread may have adopted the buffer anew.
+  if (entry != shared_.end() && entry->second.expired()) shared_.erase(entry);
 }
 
 Block Pool::obtain(int64_t bytes) {
@@ -71,14 +106,16 @@ Block Pool::obtain_from_device(int64_t bytes) {
   return block;
 }
 
-void Pool::give_back(Block block) noexcept {
-  const int64_t bytes = block.bytes;
+void Pool::give_back(Buffer& buffer) noexcept {
+  const int64_t bytes = buffer.block.bytes;
   if (bytes == 0) return;
+  forget(buffer);
   const std::lock_guard lock(mutex_);
   counters_.in_use -= uint64_t(bytes);
+  if (buffer.is_shared) return;
   if (counters_.in_use + counters_.cached + uint64_t(bytes) > counters_.limit) return;
   try {
-    cache_.emplace(bytes, std::move(block));
+    cache_.emplace(bytes, std::move(buffer.block));
     counters_.cached += uint64_t(bytes);
   } catch (const std::bad_alloc&) {
     return;  // the block is freed, not cached

@@ -12,8 +12,12 @@
 namespace scl {
 
 struct Buffer {
-  Block block;
-  int64_t bytes = 0;  // as asked for; the block may be larger
+  mutable Block block;  // changes only while wrapped host memory is staged
+  int64_t bytes = 0;    // as asked for; the block may be larger
+
+  std::byte* address = nullptr;  // of the caller's host memory, wrapped or behind a buffer
+  bool is_wrapped_host = false;
+  mutable bool is_shared = false;  // the caller has had `block.buffer`
 };
 
 // Goes back to its pool, which must outlive it, when the last copy is dropped.
@@ -29,6 +33,13 @@ class Pool {
 
   Storage allocate(int64_t bytes);
 
+  // The one storage of a buffer that the caller holds. The pool neither counts nor keeps it, unless
+  // it came from share().
+  Storage adopt(const cl::Buffer& buffer);
+
+  // A storage's buffer, for the caller. It will not be reused.
+  cl::Buffer share(const Storage& storage);
+
   Counters counters() const;
   void set_limit(uint64_t bytes);
   void trim();
@@ -36,13 +47,15 @@ class Pool {
  private:
   Block obtain(int64_t bytes);
   Block obtain_from_device(int64_t bytes);
-  void give_back(Block block) noexcept;
+  void give_back(Buffer& buffer) noexcept;
+  void forget(const Buffer& buffer) noexcept;
   void shrink_cache_to(uint64_t bytes);
 
   Memory& memory_;
   const Device& device_;
   mutable std::mutex mutex_;
   std::multimap<int64_t, Block> cache_;
+  std::map<cl_mem, std::weak_ptr<const Buffer>> shared_;  // with the caller
   Counters counters_;
 };
 

@@ -1,14 +1,43 @@
 #include "runtime/queue.h"
 
 namespace scl {
+namespace {
 
-Queue::Queue(const Device& device, const Tuning& tuning, Log& log)
+bool runs_in_order(const cl::CommandQueue& queue) {
+  return queue() != nullptr &&
+         (queue.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
+}
+
+// Makes later commands on `next` wait for all that is on `first` now.
+void chain(const cl::CommandQueue& first, const cl::CommandQueue& next) {
+  std::vector<cl::Event> reached(1);
+  first.enqueueMarkerWithWaitList(nullptr, reached.data());
+  first.flush();
+  next.enqueueBarrierWithWaitList(&reached);
+}
+
+}  // namespace
+
+Queue::Queue(const Device& device, const Tuning& tuning, Log& log, const cl::CommandQueue& adopted)
     : device_(device),
       tuning_(tuning),
       log_(log),
-      context_(device.handle),
-      queue_(context_, device.handle, CL_QUEUE_PROFILING_ENABLE),
+      context_(adopted() != nullptr ? adopted.getInfo<CL_QUEUE_CONTEXT>()
+                                    : cl::Context(device.handle)),
+      queue_(runs_in_order(adopted)
+                 ? adopted
+                 : cl::CommandQueue(context_, device.handle, CL_QUEUE_PROFILING_ENABLE)),
+      outer_(adopted() != nullptr ? adopted : queue_),
       compiler_(context_, device, tuning, log) {}
+
+void Queue::begin_call() {
+  if (outer_() != queue_()) chain(outer_, queue_);
+}
+
+void Queue::end_call() {
+  if (outer_() != queue_()) chain(queue_, outer_);
+  outer_.flush();
+}
 
 int64_t Queue::local_bytes() {
   if (!local_bytes_) {

@@ -21,9 +21,16 @@ struct Span {
 
 class Queue {
  public:
-  Queue(const Device& device, const Tuning& tuning, Log& log);
+  // `adopted` is the caller's queue, or null.
+  Queue(const Device& device, const Tuning& tuning, Log& log, const cl::CommandQueue& adopted);
 
   const cl::CommandQueue& handle() const { return queue_; }
+
+  // The queue that the caller sees. Where that runs out of order, the work goes to one of our own,
+  // and these two put each call between the caller's earlier and later commands.
+  const cl::CommandQueue& outer() const { return outer_; }
+  void begin_call();
+  void end_call();
 
   Program& program(const char* file, const Defines& defines, int64_t threads,
                    int64_t registers = 0) {
@@ -79,6 +86,7 @@ class Queue {
   Log& log_;
   cl::Context context_;
   cl::CommandQueue queue_;
+  cl::CommandQueue outer_;
   Compiler compiler_;
   std::optional<int64_t> local_bytes_;
   std::shared_ptr<void> attachment_;

@@ -1,0 +1,154 @@
+// This sets the OpenCL version, so it comes before the public header.
+#include "runtime/opencl.h"
+//
+#include <sortcl/opencl.h>
+
+#include <utility>
+
+#include "api/checks.h"
+#include "api/guard.h"
+#include "api/wrapping.h"
+
+using namespace scl;
+
+namespace {
+
+std::shared_ptr<Context> require_opencl(std::shared_ptr<Context> context, const char* name) {
+  if (context->device().kind == SCL_DEVICE_HOST) {
+    fail(SCL_ERR_NOT_SUPPORTED, name, " is on the host device, which has no OpenCL objects");
+  }
+  require_usable_opencl();
+  return context;
+}
+
+// Retains one of the caller's objects.
+template <class Wrapper>
+Wrapper require_object(typename Wrapper::cl_type object, const std::string& name) {
+  if (object == nullptr) fail(SCL_ERR_ARGUMENT, name, " is NULL");
+  try {
+    return Wrapper(object, true);
+  } catch (const cl::Error& error) {
+    fail(SCL_ERR_ARGUMENT, name, " is not valid: ", from_opencl(error).what());
+  }
+}
+
+void require_owner(const cl::Context& owner, Context& context, const std::string& name) {
+  if (owner() != context.queue().handle().getInfo<CL_QUEUE_CONTEXT>()()) {
+    fail(SCL_ERR_ARGUMENT, name, " belongs to another cl_context than context's queue");
+  }
+}
+
+// Gives up a copy's reference to the caller.
+template <class Wrapper>
+typename Wrapper::cl_type hand_out(Wrapper object) {
+  return std::exchange(object(), nullptr);
+}
+
+// A sub-device is its listed ancestor with fewer compute units.
+Device device_of(const cl::CommandQueue& queue) {
+  const cl::Device handle = queue.getInfo<CL_QUEUE_DEVICE>();
+  for (cl_device_id id = handle(); id != nullptr;) {
+    for (const Device& listed : devices()) {
+      if (listed.handle() != id) continue;
+      Device device = listed;
+      device.handle = handle;
+      device.compute_units = std::max(handle.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(), 1U);
+      return device;
+    }
+    if (clGetDeviceInfo(id, CL_DEVICE_PARENT_DEVICE, sizeof(cl_device_id), &id, nullptr) != 0) {
+      break;
+    }
+  }
+  fail(SCL_ERR_NOT_SUPPORTED, "queue is on ", handle.getInfo<CL_DEVICE_NAME>().c_str(),
+       ", which is not a little-endian device with an OpenCL C 1.2 compiler");
+}
+
+}  // namespace
+
+scl_status scl_context_from_cl(scl_context* out, cl_command_queue queue) {
+  return guard(__func__, [&] {
+    scl_context& result = require_pointer(out, "out");
+    devices();  // notes which process started OpenCL
+    require_usable_opencl();
+    const auto adopted = require_object<cl::CommandQueue>(queue, "queue");
+    result = context_handles().add(Context::create(device_of(adopted), adopted));
+  });
+}
+
+scl_status scl_context_to_cl(cl_command_queue* queue, scl_context context) {
+  return guard(__func__, [&] {
+    cl_command_queue& result = require_pointer(queue, "queue");
+    result = hand_out(require_opencl(require_context(context), "context")->queue().outer());
+  });
+}
+
+scl_status scl_context_wait_for_cl(scl_context context, const cl_event* events, int count) {
+  return guard(__func__, [&] {
+    const auto self = require_opencl(require_context(context), "context");
+    if (count < 0) fail(SCL_ERR_ARGUMENT, "count is ", count, ", which is negative");
+    if (count == 0) return;
+    require_pointer(events, "events");
+    std::vector<cl::Event> awaited;
+    for (int i = 0; i < count; ++i) {
+      const std::string name = concat("events[", i, "]");
+      awaited.push_back(require_object<cl::Event>(events[i], name));
+      require_owner(awaited.back().getInfo<CL_EVENT_CONTEXT>(), *self, name);
+    }
+    self->run([&] { self->queue().handle().enqueueBarrierWithWaitList(&awaited); });
+  });
+}
+
+scl_status scl_context_record_cl(cl_event* event, scl_context context) {
+  return guard(__func__, [&] {
+    cl_event& result = require_pointer(event, "event");
+    const auto self = require_opencl(require_context(context), "context");
+    cl::Event marker;
+    self->run([&] { self->queue().handle().enqueueMarkerWithWaitList(nullptr, &marker); });
+    result = hand_out(std::move(marker));
+  });
+}
+
+scl_status scl_array_from_cl(scl_array* out, scl_context context, cl_mem memory, scl_dtype type) {
+  return guard(__func__, [&] {
+    scl_array& result = require_pointer(out, "out");
+    const DType& element = require_dtype(type);
+    const auto owner = require_opencl(require_context(context), "context");
+    const auto buffer = require_object<cl::Buffer>(memory, "memory");
+    if (buffer.getInfo<CL_MEM_TYPE>() != CL_MEM_OBJECT_BUFFER) {
+      fail(SCL_ERR_ARGUMENT, "memory is not a buffer");
+    }
+    require_owner(buffer.getInfo<CL_MEM_CONTEXT>(), *owner, "memory");
+    const cl_mem_flags flags = buffer.getInfo<CL_MEM_FLAGS>();
+    if ((flags & CL_MEM_WRITE_ONLY) != 0) {
+      fail(SCL_ERR_ARGUMENT, "memory is CL_MEM_WRITE_ONLY, but kernels read their outputs too");
+    }
+    const size_t bytes = buffer.getInfo<CL_MEM_SIZE>();
+    const Shape shape = require_whole_elements(bytes, "memory's size", element);
+    require_aligned(buffer.getInfo<CL_MEM_HOST_PTR>(), "memory's host pointer", element.bytes);
+
+    // OpenCL leaves it undefined to write a buffer while its sub-buffer is read, or the reverse. So
+    // only parents are used, and each has one storage however often it is wrapped.
+    const cl::Memory parent = buffer.getInfo<CL_MEM_ASSOCIATED_MEMOBJECT>();
+    const auto origin = int64_t(buffer.getInfo<CL_MEM_OFFSET>());
+    const Storage storage =
+        owner->pool().adopt(parent() != nullptr ? cl::Buffer(parent(), true) : buffer);
+    const Grant grant{origin, int64_t(bytes), (flags & CL_MEM_READ_ONLY) == 0};
+    result = array_handles().add(
+        {owner, storage, &element, Layout::dense(shape, origin / element.bytes), grant});
+  });
+}
+
+scl_status scl_array_to_cl(cl_mem* memory, size_t* offset, scl_array array) {
+  return guard(__func__, [&] {
+    require_pointer(memory, "memory");
+    require_pointer(offset, "offset");
+    const Array self = require_array(array, "array");
+    require_opencl(self.context, "array");
+    if (self.storage->is_wrapped_host) {
+      fail(SCL_ERR_ARGUMENT, "array wraps host memory, so it has no buffer");
+    }
+    const bool empty = self.bytes() == 0;
+    *memory = empty ? nullptr : hand_out(self.context->pool().share(self.storage));
+    *offset = empty ? 0 : size_t(self.layout.offset * self.type->bytes);
+  });
+}

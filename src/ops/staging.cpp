@@ -1,0 +1,71 @@
+#include "ops/staging.h"
+
+#include <algorithm>
+
+#include "engine/engine.h"
+#include "ops/transfer.h"
+
+namespace scl {
+namespace {
+
+bool needs_staging(const Array& array) {
+  return array.storage->is_wrapped_host && array.context->runs_kernels() && array.bytes() > 0;
+}
+
+}  // namespace
+
+Staging::Upload::Upload(Storage host, Storage copy)
+    : wrapped(std::move(host)), device(std::move(copy)) {
+  wrapped->block.buffer = device->block.buffer;
+  wrapped->block.bytes = device->bytes;
+  wrapped->block.host = nullptr;
+}
+
+Staging::Upload::~Upload() {
+  const cl::Buffer dropped = std::move(wrapped->block.buffer);
+  wrapped->block.bytes = wrapped->bytes;
+  wrapped->block.host = wrapped->address;
+}
+
+Staging::Staging(const std::vector<Array>& inputs) {
+  std::map<Storage, Reach> reached;  // in bytes
+  for (const Array& input : inputs) {
+    if (!needs_staging(input)) continue;
+    const Reach elements = *reach(input.layout);
+    const int64_t size = input.type->bytes;
+    Reach& bytes = reached.try_emplace(input.storage, Reach{INT64_MAX, 0}).first->second;
+    bytes.first = std::min(bytes.first, elements.first * size);
+    bytes.last = std::max(bytes.last, (elements.last + 1) * size - 1);
+  }
+  for (const auto& [storage, bytes] : reached) {
+    // The copy starts where the storage does, so that the arrays' offsets hold in it.
+    Context& context = *inputs.front().context;
+    const Storage device = context.pool().allocate(bytes.last + 1);
+    const int64_t count = bytes.last + 1 - bytes.first;
+    context.log().note("upload: ", count, " bytes");
+    context.memory().write(device->block, bytes.first, storage->address + bytes.first, count);
+    uploads_.try_emplace(storage, storage, device);
+  }
+}
+
+Array Staging::stand_in(const Array& output, bool is_input) {
+  if (!needs_staging(output)) return output;
+  Array device = is_input ? output : Array::allocate(output.context, *output.type, output.shape());
+  downloads_.push_back({output, device});
+  if (is_input) downloads_.back().device.storage = uploads_.at(output.storage).device;
+  return device;
+}
+
+void Staging::finish() {
+  uploads_.clear();
+  for (const auto& [wrapped, device] : downloads_) {
+    wrapped.context->log().note("download: ", wrapped.bytes(), " bytes");
+    if (wrapped.layout.is_dense()) {
+      read_array(wrapped.storage->address + wrapped.layout.offset * wrapped.type->bytes, device);
+    } else {
+      make_host_engine(*wrapped.context)->copy(wrapped, device);  // leaves the gaps alone
+    }
+  }
+}
+
+}  // namespace scl

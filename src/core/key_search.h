@@ -1,0 +1,55 @@
+// Searches of sorted keys in host memory, of a width that is known only at run time. They are for
+// finding where to cut, which reads few keys, and not for inner loops.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+
+#include "core/key_order.h"
+
+namespace scl {
+
+class KeyReader {
+ public:
+  KeyReader(const KeyOrder& order, int bytes) : order_(order), bytes_(bytes) {}
+
+  uint64_t greatest_code() const { return UINT64_MAX >> (64 - 8 * bytes_); }
+
+  // The key need not be aligned.
+  uint64_t code(const std::byte* key) const {
+    switch (bytes_) {
+      case 1: return code_as<uint8_t>(key);
+      case 2: return code_as<uint16_t>(key);
+      case 4: return code_as<uint32_t>(key);
+      default: return code_as<uint64_t>(key);
+    }
+  }
+
+  // The first position from `begin` to `end` whose code is above `bound`. `key_at` gives addresses.
+  template <class KeyAt>
+  int64_t first_above(uint64_t bound, int64_t begin, int64_t end, const KeyAt& key_at) const {
+    while (begin < end) {
+      const int64_t middle = begin + (end - begin) / 2;
+      if (code(key_at(middle)) > bound) {
+        end = middle;
+      } else {
+        begin = middle + 1;
+      }
+    }
+    return begin;
+  }
+
+ private:
+  template <class Key>
+  uint64_t code_as(const std::byte* address) const {
+    Key key = 0;
+    std::memcpy(&key, address, sizeof key);
+    return order_.is_float() ? KeyCodec<Key, true>(order_).encode(key)
+                             : KeyCodec<Key, false>(order_).encode(key);
+  }
+
+  KeyOrder order_;
+  int bytes_;
+};
+
+}  // namespace scl

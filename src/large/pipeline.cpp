@@ -1,0 +1,99 @@
+#include "large/pipeline.h"
+
+#include <algorithm>
+#include <chrono>
+
+namespace scl::large {
+namespace {
+
+class Stopwatch {
+ public:
+  template <class Work>
+  void time(const Work& work) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    total_ += std::chrono::steady_clock::now() - start;
+  }
+
+  int64_t microseconds() const { return total_ / std::chrono::microseconds(1); }
+
+ private:
+  std::chrono::steady_clock::duration total_{};
+};
+
+}  // namespace
+
+Footprint sort_footprint(const Context& context, int key_bytes, int value_bytes) {
+  const auto bytes = double(key_bytes + value_bytes);
+  if (context.runs_kernels()) return {bytes, 1.25 * bytes + 0.25, std::max(key_bytes, value_bytes)};
+  // The host engine sorts words, and saves the values that it is about to overwrite.
+  const int word = value_bytes == 0 ? std::max(key_bytes, 2) : key_bytes <= 4 ? 8 : 16;
+  return {bytes, double(word + value_bytes), std::max(word, value_bytes)};
+}
+
+int64_t largest_piece(Context& context, const Footprint& footprint, int64_t count) {
+  // The driver needs some of a device's memory, and the data itself most of the host's.
+  const Device& device = context.device();
+  const double usable = double(device.memory_bytes) * (device.shares_host_memory ? 0.25 : 0.75);
+  const Pool::Counters pool = context.pool().counters();
+  // A sixty-fourth is left for tables, and for blocks that are larger than was asked.
+  const double room = std::min(usable, double(pool.limit) - double(pool.in_use)) * 63 / 64;
+  const auto fit = [&](int in_flight) {
+    return std::min(int64_t(room / (in_flight * footprint.held + footprint.scratch)),
+                    device.largest_buffer_bytes / footprint.widest);
+  };
+  return fit(1) >= count ? count : std::min(count, std::max(fit(2), kLeastPiece));
+}
+
+void with_pieces_that_fit(int64_t piece,
+                          const std::function<void(int64_t piece, bool& begun)>& attempt) {
+  for (bool begun = false;; piece = std::max(piece / 2, kLeastPiece)) {
+    try {
+      return attempt(piece, begun);
+    } catch (const Error& error) {
+      if (error.status() != SCL_ERR_NO_MEMORY || begun || piece <= kLeastPiece) throw;
+    }
+  }
+}
+
+Pipeline::Pipeline(const std::shared_ptr<Context>& context, const std::vector<ColumnSize>& columns,
+                   bool overlaps)
+    : context_(*context), berths_(overlaps ? 2 : 1) {
+  context_.run([&] {
+    for (Berth& berth : berths_) {
+      for (const ColumnSize& column : columns) {
+        berth.arrays.push_back(Array::allocate(context, *column.type, {1, {column.length}}));
+      }
+    }
+    link_ = std::make_unique<Link>(context_, overlaps);
+    // The pool hands out blocks that queued kernels are still using.
+    Link::wait(link_->mark());
+  });
+}
+
+void Pipeline::run(int64_t pieces, const Steps& steps) {
+  Stopwatch uploads;
+  Stopwatch waits;
+  Stopwatch downloads;
+  const auto depth = int64_t(berths_.size());
+  for (int64_t piece = 0, started = 0; piece < pieces; ++piece) {
+    context_.run([&] {
+      for (; started < std::min(pieces, piece + depth); ++started) {
+        Berth& berth = berths_[started % depth];
+        uploads.time([&] { steps.upload(started, berth.arrays); });
+        waits.time([&] { steps.work(started, berth.arrays); });
+        berth.worked = link_->mark();
+      }
+      const Berth& berth = berths_[piece % depth];
+      waits.time([&] { Link::wait(berth.worked); });
+      downloads.time([&] { steps.download(piece, berth.arrays); });
+      if (piece + 1 < pieces) return;
+      context_.log().note("pass of ", pieces, " pieces: uploading ", uploads.microseconds(),
+                          " us, waiting for the engine ", waits.microseconds(), " us, downloading ",
+                          downloads.microseconds(), " us");
+    });
+    steps.after(piece);
+  }
+}
+
+}  // namespace scl::large

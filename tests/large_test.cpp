@@ -313,7 +313,8 @@ TEST(Layering, SetsTheMessageAndFindsAnArraysContext) {
   EXPECT_EQ(scl_set_error(SCL_ERR_SHAPE, "outer", "a cause"), SCL_ERR_SHAPE);
   EXPECT_EQ(scl_set_error(SCL_ERR_TYPE, "outermost", scl_last_error()), SCL_ERR_TYPE);
   EXPECT_STREQ(scl_last_error(), "outermost: outer: a cause");
-  EXPECT_TRUE(refused(scl_set_error(SCL_ERR_TYPE, "f", nullptr), SCL_ERR_ARGUMENT, "cause is NULL"));
+  EXPECT_TRUE(
+      refused(scl_set_error(SCL_ERR_TYPE, "f", nullptr), SCL_ERR_ARGUMENT, "cause is NULL"));
 
   const Array array(Context(kHost), SCL_U8, {1000});
   scl_context found = nullptr;

@@ -131,7 +131,8 @@ std::vector<Shelf::Move> Shelf::plan_moves() const {
   return moves;
 }
 
-// Each move waits for the one before it, so each thread makes all of them, for its stripe of a block.
+// Each move waits for the one before it, so each thread makes all of them, for its stripe of a
+// block.
 void Shelf::apply(const Move* first, const Move* last) noexcept {
   constexpr int64_t kLeastStripe = 2048;
   std::array<bool, 64> done{};

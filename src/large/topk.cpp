@@ -160,8 +160,9 @@ void topk(const std::shared_ptr<Context>& context, const KeyOrder& order, const 
   const Footprint sorting = sort_footprint(*context, keys.type->bytes, 8);
   const Footprint footprint{keys.type->bytes + sorting.held / kPieceForEachWinner,
                             sorting.held + sorting.scratch, sorting.widest};
-  const int64_t piece = std::min(largest_piece(*context, footprint, count),
-                                 kPieceForEachWinner * std::max(k, kAmplePiece / kPieceForEachWinner));
+  const int64_t piece =
+      std::min(largest_piece(*context, footprint, count),
+               kPieceForEachWinner * std::max(k, kAmplePiece / kPieceForEachWinner));
   with_pieces_that_fit(piece, [&](int64_t length, bool& begun) {
     const bool selects = length == count || k <= length / kPieceForEachWinner;
     context->run([&] {

@@ -7,20 +7,26 @@ if(NOT CLI11_FOUND OR NOT nlohmann_json_FOUND)
   return()
 endif()
 
-add_executable(sort-cl-bench
-  main.cpp report.cpp sortcl_contender.cpp std_contender.cpp verify.cpp workload.cpp)
-target_link_libraries(sort-cl-bench PRIVATE sort-cl::sort-cl CLI11::CLI11 nlohmann_json::nlohmann_json)
-target_compile_options(sort-cl-bench PRIVATE
+# What every benchmark program needs to generate and verify data.
+add_library(bench-data STATIC verify.cpp workload.cpp)
+target_include_directories(bench-data PUBLIC .)
+target_link_libraries(bench-data PUBLIC sort-cl::sort-cl)
+target_compile_options(bench-data PUBLIC
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;$<$<BOOL:${SORTCL_WERROR}>:-Werror>>")
-set(peers "std::sort")
 
-# Only to generate and verify data sooner.
+# Only to do that sooner.
 find_package(OpenMP QUIET COMPONENTS CXX)
 if(OpenMP_CXX_FOUND)
-  target_link_libraries(sort-cl-bench PRIVATE OpenMP::OpenMP_CXX)
+  target_link_libraries(bench-data PUBLIC OpenMP::OpenMP_CXX)
 else()
-  target_compile_options(sort-cl-bench PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wno-unknown-pragmas>)
+  target_compile_options(bench-data PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-Wno-unknown-pragmas>)
 endif()
+
+add_subdirectory(large)
+
+add_executable(sort-cl-bench main.cpp report.cpp sortcl_contender.cpp std_contender.cpp)
+target_link_libraries(sort-cl-bench PRIVATE bench-data CLI11::CLI11 nlohmann_json::nlohmann_json)
+set(peers "std::sort")
 
 find_path(SORTCL_BOOST_DIR boost/compute.hpp)
 if(SORTCL_BOOST_DIR)

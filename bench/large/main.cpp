@@ -7,9 +7,8 @@
 #include <cstring>
 #include <iostream>
 
+#include "harness.h"
 #include "pinned_rates.h"
-#include "seconds.h"
-#include "sortcl_api.h"
 #include "verify.h"
 
 namespace bench {
@@ -38,14 +37,6 @@ void copy_on_all_threads(Bytes& to, const Bytes& from) {
   for (int64_t at = 0; at < from.size(); at += kPart) {
     std::memcpy(to.data() + at, from.data() + at, size_t(std::min(kPart, from.size() - at)));
   }
-}
-
-SharedContext context_on(const std::string& selector) {
-  int device = 0;
-  check(scl_device_find(&device, selector.c_str()));
-  scl_context context = nullptr;
-  check(scl_context_create(&context, device));
-  return {context, scl_context_release};
 }
 
 class LargeBenchmark {

@@ -6,7 +6,7 @@
 #include <CL/opencl.hpp>
 #include <algorithm>
 
-#include "seconds.h"
+#include "harness.h"
 
 namespace bench {
 namespace {

@@ -34,9 +34,9 @@ SCL_API scl_status scl_context_wait_for_cl(scl_context context, const cl_event* 
 /* An event that completes when all the calls so far have. */
 SCL_API scl_status scl_context_record_cl(cl_event* event, scl_context context);
 
-/* Makes a 1-D array of a whole buffer, without a copy. A view can give it a shape, or take a part.
- * The buffer belongs to the context's cl_context, holds a whole number of elements, and is not
- * mapped during a call. A sub-buffer is reached through its parent, of which the same is asked.
+/* Makes a 1-D array of as many elements as a buffer has room for, without a copy. A view can give
+ * it a shape, or take a part. The buffer belongs to the context's cl_context, and is not mapped
+ * during a call. A sub-buffer is reached through its parent, of which the same is asked.
  *
  * A CL_MEM_READ_ONLY buffer is refused as an output. CL_MEM_WRITE_ONLY is refused here, as outputs
  * are read too. Where the host needs a buffer whose flags keep it out, a copy is made. */

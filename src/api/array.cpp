@@ -74,7 +74,11 @@ scl_status scl_array_wrap_host(scl_array* out, scl_context context, void* data, 
   return guard(__func__, [&] {
     scl_array& result = require_pointer(out, "out");
     const DType& element = require_dtype(type);
-    const Shape shape = require_whole_elements(bytes, "bytes", element);
+    const Shape shape = require_extent(bytes, "bytes", element);
+    if (bytes % size_t(element.bytes) != 0) {
+      fail(SCL_ERR_ARGUMENT, "bytes is ", bytes, ", which is not a multiple of the ", element.bytes,
+           " bytes of ", element.name);
+    }
     if (data == nullptr && bytes > 0) fail(SCL_ERR_ARGUMENT, "data is NULL");
     require_aligned(data, "data", element.bytes / (element.kind == Kind::kComplex ? 2 : 1));
 

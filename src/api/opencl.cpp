@@ -123,7 +123,7 @@ scl_status scl_array_from_cl(scl_array* out, scl_context context, cl_mem memory,
       fail(SCL_ERR_ARGUMENT, "memory is CL_MEM_WRITE_ONLY, but kernels read their outputs too");
     }
     const size_t bytes = buffer.getInfo<CL_MEM_SIZE>();
-    const Shape shape = require_whole_elements(bytes, "memory's size", element);
+    const Shape shape = require_extent(bytes, "memory's size", element);
     require_aligned(buffer.getInfo<CL_MEM_HOST_PTR>(), "memory's host pointer", element.bytes);
 
     // OpenCL leaves it undefined to write a buffer while its sub-buffer is read, or the reverse. So

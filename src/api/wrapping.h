@@ -5,11 +5,8 @@
 
 namespace scl {
 
-inline Shape require_whole_elements(size_t bytes, const char* name, const DType& type) {
-  if (bytes % size_t(type.bytes) != 0) {
-    fail(SCL_ERR_ARGUMENT, name, " is ", bytes, ", which is not a multiple of the ", type.bytes,
-         " bytes of ", type.name);
-  }
+// The whole elements within `bytes`.
+inline Shape require_extent(size_t bytes, const char* name, const DType& type) {
   // As in require_shape, any shape must have room for the widest type.
   if (bytes > size_t(INT64_MAX / 16)) fail(SCL_ERR_SHAPE, name, " is ", bytes, ", which overflows");
   return {1, {int64_t(bytes) / type.bytes}};

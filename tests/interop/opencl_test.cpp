@@ -200,6 +200,11 @@ TEST_P(OpenCl, WrapsOfOneBufferAreOneMemory) {
                       "shares elements"));
 }
 
+TEST_P(OpenCl, ABufferMayEndInPartOfAnElement) {
+  const Caller caller(device(), 0);
+  EXPECT_EQ(caller.wrap(caller.buffer(Data(SCL_U8, {11}))).read().size(), 2);
+}
+
 TEST_P(OpenCl, ABuffersFlagsAreRespected) {
   const Caller caller(device(), 0);
   for (const cl_mem_flags flags :
@@ -279,7 +284,6 @@ TEST_P(OpenCl, WrongObjectsAreRefused) {
       refused(wrap(context(), caller.buffer(keys_)), SCL_ERR_ARGUMENT, "another cl_context"));
   EXPECT_TRUE(
       refused(wrap(own, caller.buffer(keys_, CL_MEM_WRITE_ONLY)), SCL_ERR_ARGUMENT, "WRITE_ONLY"));
-  EXPECT_TRUE(refused(wrap(own, caller.buffer(Data(SCL_U8, {7}))), SCL_ERR_ARGUMENT, "size is 7"));
   EXPECT_TRUE(
       refused(wrap(Context(kHost), caller.buffer(keys_)), SCL_ERR_NOT_SUPPORTED, "host device"));
 

@@ -27,6 +27,16 @@ install_packages() {
     apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# Makes a Python environment in the folder $1, with the packages that the file $2 lists.
+install_python_packages() {
+  if cmp -s "$2" "$1/requirements.txt"; then return; fi
+  install_packages python3-venv
+  echo "Installing with pip, into $1: $(xargs <"$2")"
+  python3 -m venv "$1"
+  "$1/bin/pip" install --quiet --no-compile --disable-pip-version-check -r "$2"
+  cp "$2" "$1/requirements.txt"
+}
+
 # Configures with the given options. CUB is left out where there is no GPU to run it on.
 configure() {
   local cub=OFF

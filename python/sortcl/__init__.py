@@ -1,0 +1,118 @@
+"""Sorting, selection, search and reduction on any OpenCL device, with NumPy's names.
+
+A result is of the first operand's kind: NumPy data gives NumPy arrays, and an Array, which stays on
+the device, gives Arrays.
+"""
+
+from . import _abi
+from ._array import Array
+from ._context import Context, Device, Memory, current_context, devices, find_device
+from ._groups import Runs, reduce_by_key, reduce_segments, run_length_encode, unique
+from ._neighbours import Neighbours, knn
+from ._reductions import (
+    all,
+    any,
+    argmax,
+    argmin,
+    average,
+    count,
+    count_nonzero,
+    cumsum,
+    max,
+    mean,
+    min,
+    prod,
+    std,
+    sum,
+    var,
+)
+from ._selection import kth, median, quantile, topk
+from ._sorted import (
+    Bounds,
+    intersect1d,
+    is_sorted,
+    key_bounds,
+    merge,
+    searchsorted,
+    set_intersection,
+    set_union,
+    union1d,
+)
+from ._sorting import (
+    Column,
+    Pairs,
+    Selected,
+    argsort,
+    lexsort,
+    sort,
+    sort_by_key,
+    sort_index,
+    sort_segments,
+    take,
+    take_along_axis,
+)
+from ._sparse import Compressed, Coo, coo_coalesce, coo_sort, coo_to_csc, coo_to_csr
+
+__version__ = _abi.version()
+
+__all__ = [
+    "Array",
+    "Bounds",
+    "Column",
+    "Compressed",
+    "Context",
+    "Coo",
+    "Device",
+    "Memory",
+    "Neighbours",
+    "Pairs",
+    "Runs",
+    "Selected",
+    "all",
+    "any",
+    "argmax",
+    "argmin",
+    "argsort",
+    "average",
+    "coo_coalesce",
+    "coo_sort",
+    "coo_to_csc",
+    "coo_to_csr",
+    "count",
+    "count_nonzero",
+    "cumsum",
+    "current_context",
+    "devices",
+    "find_device",
+    "intersect1d",
+    "is_sorted",
+    "key_bounds",
+    "knn",
+    "kth",
+    "lexsort",
+    "max",
+    "mean",
+    "median",
+    "merge",
+    "min",
+    "prod",
+    "quantile",
+    "reduce_by_key",
+    "reduce_segments",
+    "run_length_encode",
+    "searchsorted",
+    "set_intersection",
+    "set_union",
+    "sort",
+    "sort_by_key",
+    "sort_index",
+    "sort_segments",
+    "std",
+    "sum",
+    "take",
+    "take_along_axis",
+    "topk",
+    "union1d",
+    "unique",
+    "var",
+]

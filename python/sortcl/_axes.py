@@ -1,0 +1,46 @@
+"""NumPy's `axis` and `keepdims`, for operations that reduce lines."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from . import _abi
+from ._array import Shape
+from ._call import Operand, require_axis
+
+Axis = int | tuple[int, ...] | None
+
+
+class Reduced:
+    """Some axes of a shape, as the one dim that the library reduces."""
+
+    def __init__(self, shape: Shape, axis: Axis, keepdims: bool) -> None:
+        named = range(len(shape)) if axis is None else axis if isinstance(axis, tuple) else [axis]
+        self.axes = [require_axis(each, len(shape)) for each in named]
+        if len(set(self.axes)) < len(self.axes):
+            raise ValueError(f"axis is {axis}, which repeats an axis")
+        self._others = [each for each in range(len(shape)) if each not in self.axes]
+        self._rest = tuple(shape[each] for each in self._others)
+        self.length = math.prod(shape[each] for each in self.axes)
+        kept = tuple(1 if each in self.axes else length for each, length in enumerate(shape))
+        self.shape = kept if keepdims else self._rest
+
+        self.dim = 0
+        if not self._others:
+            self.dim = _abi.ALL_DIMS
+        elif len(self.axes) == 1:
+            self.dim = len(shape) - 1 - self.axes[0]
+
+    def arrange(self, array: Operand) -> Operand:
+        """An array of that shape, with several axes merged into its last."""
+        if not self._others or len(self.axes) == 1:
+            return array
+        merged = (math.prod(self._rest), self.length)
+        return array.transpose(self._others + sorted(self.axes)).reshape(merged)
+
+
+def numpy_type(function: Any, array: Operand, *arguments: Any, **options: Any) -> np.dtype[Any]:
+    """The type of NumPy's result, which depends on its version. It checks the arguments too."""
+    dtype: np.dtype[Any] = function(np.ones(2, array.dtype), *arguments, **options).dtype
+    return dtype

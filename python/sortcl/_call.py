@@ -1,0 +1,147 @@
+"""What every operation does: bring its operands to one context, and give back the caller's kind."""
+
+import ctypes
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _abi
+from ._abi import HANDLE, Function
+from ._array import Array, Shape, as_host
+from ._context import Context, current_context
+
+Input = ArrayLike | Array
+Operand = NDArray[Any] | Array
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
+
+class Operation(Protocol[_P]):
+    @overload
+    def __call__(self, a: Array, /, *args: _P.args, **kwargs: _P.kwargs) -> Array: ...
+    @overload
+    def __call__(self, a: ArrayLike, /, *args: _P.args, **kwargs: _P.kwargs) -> NDArray[Any]: ...
+
+
+def operation(function: Callable[Concatenate[Input, _P], Any]) -> Operation[_P]:
+    """Tells a type checker that the result is of the first operand's kind."""
+    return cast("Operation[_P]", function)
+
+
+def operand(data: Input) -> Operand:
+    return data if isinstance(data, Array) else as_host(data)
+
+
+def convert(array: Operand, dtype: DTypeLike) -> Operand:
+    return array if array.dtype == dtype else array.astype(dtype)
+
+
+def index_operand(data: Input, name: str) -> Operand:
+    """Indices or offsets, in a type that the library takes."""
+    array = operand(data)
+    if array.dtype.kind not in "iu" and array.size > 0:  # NumPy makes floats of an empty list
+        raise TypeError(f"{name} has type {array.dtype} but must hold integers")
+    is_taken = array.dtype.kind in "iu" and array.dtype.itemsize >= 4
+    return array if is_taken else array.astype(np.int64)
+
+
+def require_axis(axis: int, ndim: int) -> int:
+    """`axis` counted from the front."""
+    if not -ndim <= operator.index(axis) < ndim:
+        raise np.exceptions.AxisError(axis, ndim)
+    return operator.index(axis) % ndim
+
+
+def dim_of(axis: int, array: Operand) -> int:
+    return array.ndim - 1 - require_axis(axis, array.ndim)
+
+
+def with_length(shape: Shape, axis: int, length: int) -> Shape:
+    axis = require_axis(axis, len(shape))
+    return (*shape[:axis], length, *shape[axis + 1 :])
+
+
+def require_1d(array: Operand, name: str) -> Operand:
+    if array.ndim != 1:
+        raise ValueError(f"{name} has shape {array.shape} but must have one axis")
+    return array
+
+
+def choose(options: Sequence[_T], value: _T, name: str) -> int:
+    """The C enum value of an option, which is its position."""
+    if value not in options:
+        raise ValueError(f"{name} is {value!r} but must be one of {', '.join(map(repr, options))}")
+    return options.index(value)
+
+
+def ordering(descending: bool | None, nan_last: bool) -> tuple[int, int]:
+    """An scl_order and its flags."""
+    return _abi.DESCENDING if descending else _abi.ASCENDING, _abi.NAN_LAST if nan_last else 0
+
+
+class Call:
+    """One operation. Its results are Arrays if its first operand is one, and else NumPy's."""
+
+    def __init__(self, *operands: Operand | None) -> None:
+        arrays = [array for array in operands if isinstance(array, Array)]
+        self.context: Context = arrays[0].context if arrays else current_context()
+        self.on_device = isinstance(operands[0], Array)
+
+    def input(self, array: Operand) -> Array:
+        if isinstance(array, Array):
+            return array
+        if not array.flags.c_contiguous:
+            # A device is sent the gaps too, so elements that lie far apart are packed first.
+            axes = list(zip(array.shape, array.strides, strict=True))
+            reach = sum((length - 1) * abs(stride) for length, stride in axes)
+            if reach > 2 * array.nbytes or any(stride % array.itemsize for _, stride in axes):
+                array = np.ascontiguousarray(array)
+        return Array._wrap(array, self.context)
+
+    def output(self, shape: Shape, dtype: DTypeLike, out: Operand | None = None) -> Operand:
+        """A new result, or the caller's `out`."""
+        if out is None:
+            if self.on_device:
+                return Array.empty(shape, dtype, context=self.context)
+            return np.empty(shape, dtype)
+        if not isinstance(out, Array | np.ndarray):
+            raise TypeError(f"out is a {type(out).__name__} but must be an array")
+        if out.shape != shape:
+            raise ValueError(f"out has shape {out.shape} but must have {shape}")
+        if isinstance(out, np.ndarray):
+            as_host(out)
+            is_whole = not any(stride % out.itemsize for stride in out.strides)
+            if not (out.flags.writeable and out.flags.aligned and out.dtype.isnative and is_whole):
+                raise ValueError("out must be writeable, aligned and in native byte order")
+        return out
+
+    def result(self, array: Operand) -> Any:
+        """`array` as the kind that the caller gets."""
+        if isinstance(array, Array):
+            if self.on_device:
+                return array
+            array = array.numpy()
+        if self.on_device:
+            return Array(array, context=self.context)
+        return array[()] if array.ndim == 0 else array
+
+    def run(self, function: Function, *arguments: Any) -> None:
+        """Calls `function`. An operand that is given twice is wrapped once."""
+        wrapped = {id(a): self.input(a) for a in arguments if isinstance(a, np.ndarray)}
+        function(*(wrapped.get(id(argument), argument) for argument in arguments))
+
+    def into(self, function: Function, outputs: Sequence[Operand | None], *arguments: Any) -> None:
+        """Has `function` write `outputs`. Its last argument is its flags."""
+        arrays = [Array._wrap(a, self.context) if isinstance(a, np.ndarray) else a for a in outputs]
+        pointers = [None if a is None else ctypes.byref(a._as_parameter_) for a in arrays]
+        self.run(function, *pointers, *arguments[:-1], arguments[-1] | _abi.INTO)
+
+    def new(self, function: Function, wanted: Sequence[bool], *arguments: Any) -> list[Array]:
+        """The wanted outputs of `function`, which it makes itself."""
+        handles = [HANDLE() if is_wanted else None for is_wanted in wanted]
+        self.run(function, *(None if h is None else ctypes.byref(h) for h in handles), *arguments)
+        return [Array._own(h.value, self.context) for h in handles if h is not None and h.value]

@@ -1,0 +1,177 @@
+"""Distinct elements, runs, and reductions over groups."""
+
+import ctypes
+import math
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from . import _abi
+from ._abi import ENUM, FLAGS, HANDLE, INT, OUT, Function
+from ._array import Array
+from ._call import (
+    Call,
+    Input,
+    Operand,
+    choose,
+    dim_of,
+    index_operand,
+    operand,
+    operation,
+    require_1d,
+    require_axis,
+)
+from ._reductions import COUNTING, REDUCTIONS
+from ._sorting import Pairs, lexsort
+
+_unique = Function("scl_unique", OUT, OUT, OUT, OUT, HANDLE, FLAGS)
+_run_length_encode = Function("scl_run_length_encode", OUT, OUT, OUT, HANDLE, FLAGS)
+_THREE = (HANDLE, HANDLE, HANDLE)
+_reduce_segments = Function("scl_reduce_segments", OUT, *_THREE, ENUM, INT, FLAGS)
+_reduce_by_key = Function("scl_reduce_by_key", OUT, OUT, *_THREE, ENUM, INT, FLAGS)
+_SPREAD = (*_THREE, ctypes.c_double, INT, FLAGS)
+_variance_segments = Function("scl_variance_segments", OUT, OUT, *_SPREAD)
+_variance_by_key = Function("scl_variance_by_key", OUT, OUT, OUT, *_SPREAD)
+
+Reduction = Literal[
+    "sum",
+    "prod",
+    "min",
+    "max",
+    "argmin",
+    "argmax",
+    "count_nonzero",
+    "any",
+    "all",
+    "count",
+    "mean",
+    "var",
+    "std",
+]
+
+
+class Runs(NamedTuple):
+    values: Any
+    counts: Any
+    offsets: Any
+
+
+def _unique_slices(call: Call, array: Operand, axis: int) -> list[Operand]:
+    """The device sorts the slices, and the host compares neighbours, where a NaN equals nothing."""
+    slices = np.moveaxis(np.asarray(array), axis, 0)
+    rows = slices.reshape(len(slices), math.prod(slices.shape[1:]))
+    with call.context:
+        order = lexsort(rows.T[::-1]) if rows.size else np.arange(len(rows))
+    ranked = rows[order]
+    starts = np.ones(len(rows), bool)
+    starts[1:] = (ranked[1:] != ranked[:-1]).any(axis=1)
+    inverse = np.empty(len(rows), np.int64)
+    inverse[order] = np.cumsum(starts) - 1
+    counts = np.diff(np.flatnonzero(starts), append=len(rows))
+    return [np.moveaxis(slices[order[starts]], 0, axis), order[starts], inverse, counts]
+
+
+def unique(
+    ar: Input,
+    return_index: bool = False,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    axis: int | None = None,
+    *,
+    equal_nan: bool = True,
+) -> Any:
+    """As numpy.unique."""
+    array = operand(ar)
+    call = Call(array)
+    wanted = [True, return_index, return_inverse, return_counts]
+    axis = None if axis is None else require_axis(axis, array.ndim)
+    is_flat = axis is None or array.ndim == 1
+    found: list[Operand]
+    if is_flat and (equal_nan or array.dtype.kind in "iub"):
+        found = list(call.new(_unique, wanted, array, _abi.INDEX_64))
+    else:
+        every = _unique_slices(call, array.reshape(-1) if is_flat else array, axis or 0)
+        found = [each for each, is_wanted in zip(every, wanted, strict=True) if is_wanted]
+    if is_flat and return_inverse:
+        at = 2 if return_index else 1
+        found[at] = found[at].reshape(array.shape)
+    results = tuple(map(call.result, found))
+    return results if len(results) > 1 else results[0]
+
+
+def run_length_encode(a: Input) -> Runs:
+    """The runs of equal neighbours. `offsets` has where each begins, and then len(a)."""
+    array = require_1d(operand(a), "a")
+    call = Call(array)
+    return Runs(*map(call.result, call.new(_run_length_encode, [True] * 3, array, _abi.INDEX_64)))
+
+
+def _weights_for(values: Operand, weights: Input | None) -> Operand | None:
+    if weights is None:
+        return None
+    array = operand(weights)
+    if array.ndim != 1 and array.shape != values.shape:
+        raise ValueError(f"weights has shape {array.shape}, but must be 1-D or {values.shape}")
+    return array
+
+
+def _reduce_groups(
+    call: Call,
+    functions: tuple[Function, Function],
+    leading: list[bool],
+    operands: list[Operand | None],
+    op: Reduction,
+    ddof: float,
+    dim: int,
+    skip_nan: bool,
+) -> list[Array]:
+    code = choose((*REDUCTIONS, "var", "std"), op, "op")
+    flags = _abi.SKIP_NAN if skip_nan else 0
+    if op in ("var", "std"):
+        wanted = [*leading, op == "var", op == "std"]
+        return call.new(functions[1], wanted, *operands, float(ddof), dim, flags)
+    flags |= _abi.INDEX_64 if op in COUNTING else 0
+    return call.new(functions[0], [*leading, True], *operands, code, dim, flags)
+
+
+@operation
+def reduce_segments(
+    values: Input,
+    offsets: Input,
+    op: Reduction = "sum",
+    axis: int = -1,
+    *,
+    weights: Input | None = None,
+    ddof: float = 0,
+    skip_nan: bool = False,
+) -> Any:
+    """Reduces each segment offsets[s]:offsets[s + 1] along `axis`, in the C API's types.
+
+    `weights` is a boolean mask, or for "mean", "var" and "std" may be numbers.
+    """
+    values = operand(values)
+    operands = [values, _weights_for(values, weights), index_operand(offsets, "offsets")]
+    call = Call(*operands)
+    functions = (_reduce_segments, _variance_segments)
+    dim = dim_of(axis, values)
+    return call.result(*_reduce_groups(call, functions, [], operands, op, ddof, dim, skip_nan))
+
+
+def reduce_by_key(
+    keys: Input,
+    values: Input,
+    op: Reduction = "sum",
+    axis: int = -1,
+    *,
+    weights: Input | None = None,
+    ddof: float = 0,
+    skip_nan: bool = False,
+) -> Pairs:
+    """reduce_segments() over the runs of `keys`. After sort_by_key(), this is a group-by."""
+    values = operand(values)
+    operands = [require_1d(operand(keys), "keys"), values, _weights_for(values, weights)]
+    call = Call(*operands)
+    functions = (_reduce_by_key, _variance_by_key)
+    dim = dim_of(axis, values)
+    found = _reduce_groups(call, functions, [True], operands, op, ddof, dim, skip_nan)
+    return Pairs(*map(call.result, found))

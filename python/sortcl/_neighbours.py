@@ -1,0 +1,41 @@
+"""Exact nearest neighbours."""
+
+import operator
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from ._abi import ENUM, FLAGS, HANDLE, INT64, OUT, Function
+from ._call import Call, Input, choose, convert, operand
+
+_knn = Function("scl_knn", OUT, OUT, HANDLE, HANDLE, INT64, ENUM, FLAGS)
+
+
+class Neighbours(NamedTuple):
+    scores: Any
+    indices: Any
+
+
+def knn(
+    points: Input,
+    queries: Input,
+    k: int,
+    metric: Literal["squared_l2", "inner_product", "cosine"] = "squared_l2",
+) -> Neighbours:
+    """The k rows of `points` nearest to each query, nearest first. Features are the last axis."""
+    code = choose(("squared_l2", "inner_product", "cosine"), metric, "metric")
+    points, queries, k = operand(points), operand(queries), operator.index(k)
+    if points.ndim != 2 or queries.shape[-1:] != points.shape[-1:]:
+        raise ValueError(
+            f"points has shape {points.shape} and queries {queries.shape}, "
+            "but they must be (n, features) and (..., features)"
+        )
+    if k < 0:
+        raise ValueError(f"k is {k}, which is negative")
+    k = min(k, len(points))
+    dtype = np.promote_types(np.promote_types(points.dtype, np.float32), queries.dtype)
+    call = Call(points, queries)
+    shape = (*queries.shape[:-1], k)
+    result = Neighbours(call.output(shape, dtype), call.output(shape, np.int64))
+    call.into(_knn, result, convert(points, dtype), convert(queries, dtype), k, code, 0)
+    return result

@@ -1,0 +1,257 @@
+"""NumPy's reductions. With `skip_nan`, each leaves NaNs out."""
+
+import ctypes
+import operator
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _abi
+from ._abi import ENUM, FLAGS, HANDLE, INT, OUT, Function
+from ._array import Array
+from ._axes import Axis, Reduced, numpy_type
+from ._call import Call, Input, Operand, convert, dim_of, operand, operation
+
+_reduce = Function("scl_reduce", OUT, HANDLE, ENUM, INT, FLAGS)
+_mean = Function("scl_mean", OUT, HANDLE, HANDLE, INT, FLAGS)
+_weighted_sum = Function("scl_weighted_sum", OUT, OUT, HANDLE, HANDLE, INT, FLAGS)
+_variance = Function("scl_variance", OUT, OUT, HANDLE, HANDLE, ctypes.c_double, INT, FLAGS)
+_prefix_sum = Function("scl_prefix_sum", OUT, HANDLE, ENUM, INT, FLAGS)
+
+# In the order of scl_reduction.
+REDUCTIONS = (
+    *("sum", "prod", "min", "max", "argmin", "argmax"),
+    *("count_nonzero", "any", "all", "count", "mean"),
+)
+COUNTING = ("argmin", "argmax", "count_nonzero", "count")
+
+
+class _Reduction:
+    """An array and its weights, ready to be reduced along `axis`."""
+
+    def __init__(
+        self, a: Input, axis: Axis, keepdims: bool, skip_nan: bool, weights: Input | None = None
+    ) -> None:
+        self.array = operand(a)
+        self.weights = None if weights is None else operand(weights)
+        self.call = Call(self.array, self.weights)
+        self.reduced = Reduced(self.array.shape, axis, keepdims)
+        self.flags = _abi.SKIP_NAN if skip_nan else 0
+        if self.weights is not None and self.weights.shape != self.array.shape:
+            self.weights = self._spread(self.weights, axis)
+
+    def _spread(self, weights: Operand, axis: Axis) -> Array:
+        shape, axes = self.array.shape, self.reduced.axes
+        if axis is None:
+            raise TypeError(f"weights has shape {weights.shape} and a {shape}, so axis is needed")
+        if weights.shape != tuple(shape[each] for each in axes):
+            raise ValueError(f"weights has shape {weights.shape}, unlike axis {axis} of {shape}")
+        aligned = [length if each in axes else 1 for each, length in enumerate(shape)]
+        spread = weights.transpose(np.argsort(axes).tolist()).reshape(aligned)
+        return self.call.input(spread)._broadcast_to(shape)
+
+    def numpy_type(self, function: Any) -> np.dtype[Any]:
+        """The type of NumPy's mean or variance. The elements are widened to get its precision."""
+        dtype = self.array.dtype
+        if self.weights is not None:
+            dtype = np.promote_types(dtype, self.weights.dtype)
+            if self.array.dtype.kind in "iub":
+                dtype = np.promote_types(dtype, np.float64)
+        is_wide = self.array.dtype.kind in "iu" and self.array.dtype.itemsize == 8
+        working = np.dtype(np.float64) if dtype.kind in "iub" else dtype
+        if not is_wide:
+            self.array = convert(self.array, working)
+        return numpy_type(function, np.empty(0, working))
+
+    def run(self, function: Function, wanted: list[bool], *arguments: Any) -> list[Array]:
+        arrays = [self.reduced.arrange(self.array)]
+        weights = None if self.weights is None else self.reduced.arrange(self.weights)
+        operands = arrays if function is _reduce else [*arrays, weights]
+        found = self.call.new(function, wanted, *operands, *arguments, self.reduced.dim, self.flags)
+        return [array.reshape(self.reduced.shape) for array in found]
+
+    def reduce(self, op: str) -> Array:
+        self.flags |= _abi.INDEX_64 if op in COUNTING else 0
+        return self.run(_reduce, [True], REDUCTIONS.index(op))[0]
+
+    def result(self, found: Operand, dtype: DTypeLike | None = None) -> Any:
+        found = found if self.call.on_device else np.asarray(found)
+        return self.call.result(found if dtype is None else convert(found, dtype))
+
+
+def _plain(op: str, a: Input, axis: Axis, keepdims: bool, skip_nan: bool) -> Any:
+    job = _Reduction(a, axis, keepdims, skip_nan)
+    return job.result(job.reduce(op))
+
+
+def _accumulate(
+    op: str, a: Input, axis: Axis, dtype: DTypeLike | None, keepdims: bool, skip_nan: bool
+) -> Any:
+    array = operand(a)
+    job = _Reduction(array if dtype is None else convert(array, dtype), axis, keepdims, skip_nan)
+    return job.result(job.reduce(op), numpy_type(np.sum, job.array, dtype=dtype))
+
+
+def sum(
+    a: Input,
+    axis: Axis = None,
+    dtype: DTypeLike | None = None,
+    *,
+    keepdims: bool = False,
+    skip_nan: bool = False,
+) -> Any:
+    """As numpy.sum."""
+    return _accumulate("sum", a, axis, dtype, keepdims, skip_nan)
+
+
+def prod(
+    a: Input,
+    axis: Axis = None,
+    dtype: DTypeLike | None = None,
+    *,
+    keepdims: bool = False,
+    skip_nan: bool = False,
+) -> Any:
+    """As numpy.prod."""
+    return _accumulate("prod", a, axis, dtype, keepdims, skip_nan)
+
+
+def min(a: Input, axis: Axis = None, *, keepdims: bool = False, skip_nan: bool = False) -> Any:
+    """As numpy.min."""
+    return _plain("min", a, axis, keepdims, skip_nan)
+
+
+def max(a: Input, axis: Axis = None, *, keepdims: bool = False, skip_nan: bool = False) -> Any:
+    """As numpy.max."""
+    return _plain("max", a, axis, keepdims, skip_nan)
+
+
+def argmin(
+    a: Input, axis: int | None = None, *, keepdims: bool = False, skip_nan: bool = False
+) -> Any:
+    """As numpy.argmin."""
+    return _plain("argmin", a, None if axis is None else operator.index(axis), keepdims, skip_nan)
+
+
+def argmax(
+    a: Input, axis: int | None = None, *, keepdims: bool = False, skip_nan: bool = False
+) -> Any:
+    """As numpy.argmax."""
+    return _plain("argmax", a, None if axis is None else operator.index(axis), keepdims, skip_nan)
+
+
+def any(a: Input, axis: Axis = None, *, keepdims: bool = False, skip_nan: bool = False) -> Any:
+    """As numpy.any."""
+    return _plain("any", a, axis, keepdims, skip_nan)
+
+
+def all(a: Input, axis: Axis = None, *, keepdims: bool = False, skip_nan: bool = False) -> Any:
+    """As numpy.all."""
+    return _plain("all", a, axis, keepdims, skip_nan)
+
+
+def count_nonzero(
+    a: Input, axis: Axis = None, *, keepdims: bool = False, skip_nan: bool = False
+) -> Any:
+    """As numpy.count_nonzero."""
+    return _plain("count_nonzero", a, axis, keepdims, skip_nan)
+
+
+def count(a: Input, axis: Axis = None, *, keepdims: bool = False, skip_nan: bool = False) -> Any:
+    """How many elements there are, or with `skip_nan` how many numbers."""
+    return _plain("count", a, axis, keepdims, skip_nan)
+
+
+def mean(a: Input, axis: Axis = None, *, keepdims: bool = False, skip_nan: bool = False) -> Any:
+    """As numpy.mean."""
+    job = _Reduction(a, axis, keepdims, skip_nan)
+    if (
+        job.array.dtype.kind in "iub"
+        and job.array.dtype.itemsize < 8
+        and job.reduced.length < 2**31
+    ):
+        # The library's mean of these is f32. Their sum is exact, and needs no wider copy of them.
+        with np.errstate(invalid="ignore"):
+            return job.result(np.asarray(job.reduce("sum").numpy() / job.reduced.length))
+    dtype = job.numpy_type(np.mean)
+    return job.result(job.run(_mean, [True])[0], dtype)
+
+
+def average(
+    a: Input,
+    axis: Axis = None,
+    weights: Input | None = None,
+    returned: bool = False,
+    *,
+    keepdims: bool = False,
+    skip_nan: bool = False,
+) -> Any:
+    """As numpy.average, except that an element of weight 0 is left out, even a NaN."""
+    if weights is None and not returned:
+        return mean(a, axis, keepdims=keepdims, skip_nan=skip_nan)
+    job = _Reduction(a, axis, keepdims, skip_nan, weights)
+    dtype = job.numpy_type(np.mean)
+    (found,) = job.run(_mean, [True])
+    # Weights that sum to 0 give NaN, so only then is there a need to look at their sum.
+    if returned or np.isnan(found.numpy()).any():
+        (totals,) = job.run(_weighted_sum, [False, True])
+        if weights is not None and not skip_nan and not totals.numpy().all():
+            raise ZeroDivisionError("weights sum to zero, so they cannot be normalised")
+        if returned:
+            return job.result(found, dtype), job.result(totals, dtype)
+    return job.result(found, dtype)
+
+
+def _spread(job: _Reduction, ddof: float, root: bool) -> Any:
+    dtype = job.numpy_type(np.var)
+    return job.result(job.run(_variance, [not root, root], float(ddof))[0], dtype)
+
+
+def var(
+    a: Input,
+    axis: Axis = None,
+    *,
+    ddof: float = 0,
+    keepdims: bool = False,
+    weights: Input | None = None,
+    skip_nan: bool = False,
+) -> Any:
+    """As numpy.var. `weights` are shaped as for average(), and count repeats."""
+    return _spread(_Reduction(a, axis, keepdims, skip_nan, weights), ddof, root=False)
+
+
+def std(
+    a: Input,
+    axis: Axis = None,
+    *,
+    ddof: float = 0,
+    keepdims: bool = False,
+    weights: Input | None = None,
+    skip_nan: bool = False,
+) -> Any:
+    """As numpy.std. `weights` are shaped as for average(), and count repeats."""
+    return _spread(_Reduction(a, axis, keepdims, skip_nan, weights), ddof, root=True)
+
+
+@operation
+def cumsum(
+    a: Input,
+    axis: int | None = None,
+    dtype: DTypeLike | None = None,
+    *,
+    exclusive: bool = False,
+    skip_nan: bool = False,
+) -> Any:
+    """As numpy.cumsum. With `exclusive`, each sum leaves out its own element."""
+    array = operand(a) if dtype is None else convert(operand(a), dtype)
+    array = array if array.ndim else array.reshape(1)
+    wanted = numpy_type(np.cumsum, array, dtype=dtype)
+    is_half = wanted.kind not in "iub" and wanted.itemsize == 2
+    call = Call(array)
+    out = call.output(
+        array.shape, np.float32 if is_half else np.int64 if wanted.kind == "b" else wanted
+    )
+    dim = _abi.ALL_DIMS if axis is None else dim_of(axis, array)
+    call.into(_prefix_sum, [out], array, int(exclusive), dim, _abi.SKIP_NAN if skip_nan else 0)
+    return convert(out.reshape(-1) if axis is None else out, wanted)

@@ -1,0 +1,242 @@
+"""Sorting, and taking elements by index."""
+
+import ctypes
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import _abi
+from ._abi import ENUM, FLAGS, HANDLE, INT, OUT, POINTER, Function
+from ._array import Array, gather
+from ._call import (
+    Call,
+    Input,
+    Operand,
+    choose,
+    dim_of,
+    index_operand,
+    operand,
+    operation,
+    ordering,
+    require_1d,
+    require_axis,
+)
+
+_sort = Function("scl_sort", OUT, HANDLE, INT, ENUM, FLAGS)
+_sort_index = Function("scl_sort_index", OUT, OUT, HANDLE, INT, ENUM, FLAGS)
+_sort_by_key = Function("scl_sort_by_key", OUT, OUT, HANDLE, HANDLE, INT, ENUM, FLAGS)
+_sort_segments = Function("scl_sort_segments", OUT, OUT, HANDLE, HANDLE, HANDLE, ENUM, FLAGS)
+_lexsort = Function("scl_lexsort", OUT, POINTER, INT, INT, FLAGS)
+
+_KINDS = (None, "quicksort", "mergesort", "heapsort", "stable")
+
+
+class Selected(NamedTuple):
+    values: Any
+    indices: Any
+
+
+class Pairs(NamedTuple):
+    keys: Any
+    values: Any
+
+
+class Column(NamedTuple):
+    """A key of lexsort() with an order of its own. Where `valid` is False, the key is a null."""
+
+    keys: Input
+    descending: bool = False
+    nan_last: bool = True
+    valid: Input | None = None
+    nulls_last: bool = True
+
+
+class _CColumn(ctypes.Structure):
+    _fields_ = (("keys", HANDLE), ("valid", HANDLE), ("order", ENUM), ("flags", FLAGS))
+
+
+def lines(a: Input, axis: int | None) -> tuple[Operand, int]:
+    """An operand and its axis, where None flattens it."""
+    array = operand(a)
+    if axis is None:
+        return array.reshape(-1), 0
+    return array, require_axis(axis, array.ndim)
+
+
+@operation
+def sort(
+    a: Input,
+    axis: int | None = -1,
+    kind: str | None = None,
+    *,
+    stable: bool | None = None,
+    descending: bool | None = None,
+    nan_last: bool = True,
+    out: Operand | None = None,
+) -> Any:
+    """As numpy.sort, and stable whatever `kind` and `stable` say. `out` may be `a`."""
+    choose(_KINDS, kind, "kind")
+    keys, axis = lines(a, axis)
+    call = Call(keys, out)
+    result = call.output(keys.shape, keys.dtype, out)
+    call.into(_sort, [result], keys, dim_of(axis, keys), *ordering(descending, nan_last))
+    return result
+
+
+def _with_indices(keys: Operand, axis: int, order: tuple[int, int], wanted: bool) -> Selected:
+    call = Call(keys)
+    values = call.output(keys.shape, keys.dtype) if wanted else None
+    result = Selected(values, call.output(keys.shape, np.int64))
+    call.into(_sort_index, result, keys, dim_of(axis, keys), *order)
+    return result
+
+
+@operation
+def argsort(
+    a: Input,
+    axis: int | None = -1,
+    kind: str | None = None,
+    *,
+    stable: bool | None = None,
+    descending: bool | None = None,
+    nan_last: bool = True,
+) -> Any:
+    """As numpy.argsort, and stable whatever `kind` and `stable` say."""
+    choose(_KINDS, kind, "kind")
+    keys = operand(a)
+    keys, axis = lines(keys if keys.ndim else keys.reshape(1), axis)
+    return _with_indices(keys, axis, ordering(descending, nan_last), False).indices
+
+
+def sort_index(
+    a: Input, axis: int | None = -1, *, descending: bool = False, nan_last: bool = True
+) -> Selected:
+    """sort() and argsort() in one."""
+    return _with_indices(*lines(a, axis), ordering(descending, nan_last), True)
+
+
+def _require_same_shape(array: Operand, name: str, keys: Operand) -> None:
+    if array.shape != keys.shape:
+        raise ValueError(f"{name} has shape {array.shape} but keys has {keys.shape}")
+
+
+def sort_by_key(
+    keys: Input,
+    values: Input,
+    axis: int | None = -1,
+    *,
+    descending: bool = False,
+    nan_last: bool = True,
+    out: tuple[Operand, Operand] | None = None,
+) -> Pairs:
+    """Sorts `keys`, and moves each of `values` with its key. `out` may be those two."""
+    keys, values = operand(keys), operand(values)
+    _require_same_shape(values, "values", keys)
+    values = lines(values, axis)[0]
+    keys, axis = lines(keys, axis)
+    keys_out, values_out = out or (None, None)
+    call = Call(keys, values, keys_out, values_out)
+    result = Pairs(
+        call.output(keys.shape, keys.dtype, keys_out),
+        call.output(keys.shape, values.dtype, values_out),
+    )
+    order = ordering(descending, nan_last)
+    call.into(_sort_by_key, result, keys, values, dim_of(axis, keys), *order)
+    return result
+
+
+def sort_segments(
+    keys: Input,
+    offsets: Input,
+    values: Input | None = None,
+    *,
+    descending: bool = False,
+    nan_last: bool = True,
+) -> Any:
+    """Sorts each keys[offsets[s]:offsets[s + 1]]. Gives the keys, or Pairs with `values`."""
+    keys = require_1d(operand(keys), "keys")
+    offsets = require_1d(index_operand(offsets, "offsets"), "offsets")
+    values = None if values is None else operand(values)
+    call = Call(keys, offsets, values)
+    result = Pairs(
+        call.output(keys.shape, keys.dtype),
+        None if values is None else call.output(values.shape, values.dtype),
+    )
+    call.into(_sort_segments, result, keys, values, offsets, *ordering(descending, nan_last))
+    return result.keys if values is None else result
+
+
+def lexsort(keys: Sequence[Input | Column] | Operand, axis: int = -1) -> Any:
+    """As numpy.lexsort, so the last key comes first. A key may be a Column."""
+    given: list[Any] = [keys[i] for i in reversed(range(len(keys)))]
+    if not given:
+        raise TypeError("keys is empty, but lexsort needs at least one key")
+    columns = [key if isinstance(key, Column) else Column(key) for key in given]
+    arrays = [operand(column.keys) for column in columns]
+    masks = [None if column.valid is None else operand(column.valid) for column in columns]
+    first = arrays[-1]
+    for array in (*arrays, *masks):
+        if array is not None:
+            _require_same_shape(array, "a key or its mask", first)
+
+    call = Call(first, *arrays, *masks)
+    inputs = [call.input(array) for array in arrays]
+    valid = [None if mask is None else call.input(mask) for mask in masks]
+    table = (_CColumn * len(columns))()
+    for entry, column, key, mask in zip(table, columns, inputs, valid, strict=True):
+        entry.keys, entry.valid = key.handle, None if mask is None else mask.handle
+        entry.order, entry.flags = ordering(column.descending, column.nan_last)
+        entry.flags |= 0 if column.nan_last else _abi.NAN_FIRST
+        entry.flags |= 0 if column.nulls_last else _abi.NULLS_FIRST
+    result = call.output(first.shape, np.int64)
+    call.into(_lexsort, [result], table, len(table), dim_of(axis, first) if first.ndim else 0, 0)
+    return result if first.ndim else call.result(result)
+
+
+def _gather(call: Call, out: Operand, array: Operand, indices: Operand, axis: int) -> None:
+    """The library refuses negative indices. They are rare, so they are looked for only then."""
+    try:
+        call.into(gather, [out], array, indices, dim_of(axis, array), 0)
+    except ValueError:
+        host, length = np.asarray(indices), array.shape[axis]
+        outside = host[(host < -length) | (host >= length)]
+        if outside.size:
+            raise IndexError(
+                f"index {outside[0]} is out of bounds for axis {axis} with size {length}"
+            ) from None
+        host = np.where(host < 0, host.astype(np.int64) + length, host.astype(np.int64))
+        call.into(gather, [out], array, host, dim_of(axis, array), 0)
+
+
+@operation
+def take(a: Input, indices: Input, axis: int | None = None) -> Any:
+    """As numpy.take."""
+    array, axis = lines(a, axis)
+    picks = index_operand(indices, "indices")
+    call = Call(array, picks)
+    before, after = array.shape[:axis], array.shape[axis + 1 :]
+    out = call.output((*before, picks.size, *after), array.dtype)
+    _gather(call, out, array, picks.reshape(-1), axis)
+    return call.result(out.reshape((*before, *picks.shape, *after)))
+
+
+@operation
+def take_along_axis(arr: Input, indices: Input, axis: int | None = -1) -> Any:
+    """As numpy.take_along_axis."""
+    array, axis = lines(arr, axis)
+    picks = index_operand(indices, "indices")
+    if picks.ndim != array.ndim:
+        raise ValueError(f"indices has shape {picks.shape} but must have {array.ndim} axes")
+    shape = np.broadcast_shapes((*array.shape[:axis], 1, *array.shape[axis + 1 :]), picks.shape)
+    call = Call(array, picks)
+    out = call.output(shape, array.dtype)
+    wide: Array = call.input(picks)
+    if array.ndim > 1 and wide.size == wide.shape[-1] and axis != array.ndim - 1:
+        # To the library this is a 1-D list of slices. A second line shows it to be a row.
+        doubled = wide._broadcast_to((*shape[:axis], 2, *shape[axis + 1 :]))
+        both = call.output(doubled.shape, array.dtype)
+        _gather(call, both, array, doubled, axis)
+        return both[(*[slice(None)] * axis, slice(1))].copy()
+    _gather(call, out, array, wide, axis)
+    return out

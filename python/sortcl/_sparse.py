@@ -1,0 +1,116 @@
+"""Sparse matrices: SciPy's COO matrices and arrays, or a Coo of three arrays."""
+
+import operator
+import sys
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from . import _abi
+from ._abi import ENUM, FLAGS, HANDLE, INT64, OUT, Function
+from ._array import Array, as_host
+from ._call import Call, Operand, choose, index_operand, operand, require_1d
+
+_MATRIX = (HANDLE, HANDLE, HANDLE, INT64, INT64)
+_coo_sort = Function("scl_coo_sort", *_MATRIX, ENUM, FLAGS)
+_coo_coalesce = Function("scl_coo_coalesce", OUT, OUT, OUT, *_MATRIX, ENUM, FLAGS)
+_coo_to_csr = Function("scl_coo_to_csr", OUT, OUT, OUT, *_MATRIX, FLAGS)
+_coo_to_csc = Function("scl_coo_to_csc", OUT, OUT, OUT, *_MATRIX, FLAGS)
+
+
+class Coo(NamedTuple):
+    """A matrix's entries, as NumPy arrays or Arrays. `values` may be None."""
+
+    rows: Any
+    columns: Any
+    values: Any
+    shape: tuple[int, int]
+
+
+class Compressed(NamedTuple):
+    """A CSR or CSC matrix, with the parts that SciPy calls indptr, indices and data."""
+
+    offsets: Any
+    indices: Any
+    values: Any
+    shape: tuple[int, int]
+
+
+def _entries(matrix: Any) -> Coo:
+    if not isinstance(matrix, Coo):
+        if getattr(matrix, "format", None) != "coo":
+            raise TypeError(f"matrix is a {type(matrix).__name__}, not a Coo or SciPy's COO")
+        matrix = Coo(matrix.row, matrix.col, matrix.data, matrix.shape)
+    if len(matrix.shape) != 2:
+        raise ValueError(f"matrix has shape {matrix.shape} but must have two axes")
+    return Coo(
+        require_1d(index_operand(matrix.rows, "rows"), "rows"),
+        require_1d(index_operand(matrix.columns, "columns"), "columns"),
+        None if matrix.values is None else require_1d(operand(matrix.values), "values"),
+        (operator.index(matrix.shape[0]), operator.index(matrix.shape[1])),
+    )
+
+
+def _like(matrix: Any, entries: Coo, is_canonical: bool) -> Any:
+    if isinstance(matrix, Coo):
+        return entries
+    result = type(matrix)((entries.values, (entries.rows, entries.columns)), shape=entries.shape)
+    result.has_canonical_format = is_canonical
+    return result
+
+
+def coo_sort(matrix: Any, by: Literal["row", "column", "value"] = "row") -> Any:
+    """A copy of `matrix` with its entries sorted. Duplicates stay, in their order."""
+    code = choose(("row", "column", "value"), by, "by")
+    *parts, shape = _entries(matrix)
+    call = Call(*parts)
+
+    def own_copy(part: Operand) -> Operand:
+        is_array = isinstance(part, Array)
+        if is_array == call.on_device:
+            return part.copy()
+        return as_host(part) if is_array else Array(part, context=call.context)
+
+    rows, columns, values = (None if part is None else own_copy(part) for part in parts)
+    call.run(_coo_sort, rows, columns, values, *shape, code, 0)
+    return _like(matrix, Coo(rows, columns, values, shape), False)
+
+
+def coo_coalesce(matrix: Any, by: Literal["row", "column"] = "row") -> Any:
+    """A sorted copy of `matrix` with its duplicates summed."""
+    code = choose(("row", "column"), by, "by")
+    *parts, shape = _entries(matrix)
+    call = Call(*parts)
+    found = call.new(_coo_coalesce, [True, True, parts[2] is not None], *parts, *shape, code, 0)
+    rows, columns, values = [*map(call.result, found), None][:3]
+    return _like(matrix, Coo(rows, columns, values, shape), by == "row")
+
+
+def _compress(function: Function, form: str, matrix: Any, sum_duplicates: bool) -> Any:
+    *parts, shape = _entries(matrix)
+    call = Call(*parts)
+    is_scipy = not isinstance(matrix, Coo)
+    # SciPy wants one type for offsets and indices, and would convert to get it.
+    is_narrow = is_scipy and parts[0].dtype == np.int32 and parts[0].size < 2**31
+    flags = (_abi.COALESCE if sum_duplicates else 0) | (0 if is_narrow else _abi.INDEX_64)
+    found = call.new(function, [True, True, parts[2] is not None], *parts, *shape, flags)
+    offsets, indices, values = [*map(call.result, found), None][:3]
+    if not is_scipy:
+        return Compressed(offsets, indices, values, shape)
+
+    sparse = sys.modules["scipy.sparse"]
+    family = "matrix" if isinstance(matrix, sparse.spmatrix) else "array"
+    offsets = np.asarray(offsets).view(np.int32 if is_narrow else np.int64)
+    result = getattr(sparse, f"{form}_{family}")((values, indices, offsets), shape=shape)
+    result.has_sorted_indices = True
+    return result
+
+
+def coo_to_csr(matrix: Any, *, sum_duplicates: bool = True) -> Any:
+    """As SciPy's tocsr(), with sorted indices. A Coo gives a Compressed."""
+    return _compress(_coo_to_csr, "csr", matrix, sum_duplicates)
+
+
+def coo_to_csc(matrix: Any, *, sum_duplicates: bool = True) -> Any:
+    """As SciPy's tocsc(), with sorted indices. A Coo gives a Compressed."""
+    return _compress(_coo_to_csc, "csc", matrix, sum_duplicates)

@@ -8,12 +8,17 @@ list(JOIN version "." version)
 project(sort-cl VERSION ${version} DESCRIPTION "Sorting and selection on any OpenCL device" LANGUAGES C CXX)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+if(SKBUILD)
+  set(top_level OFF)  # pip wants the library alone
+endif()
 option(SORTCL_BUILD_TESTS "Build the tests" ${top_level})
 option(SORTCL_BUILD_BENCH "Build the benchmark" ${top_level})
 option(SORTCL_BUILD_EXAMPLES "Build the examples" ${top_level})
+option(SORTCL_BUILD_TOOLS "Build sortcl-info" ${top_level})
 option(SORTCL_WITH_HIGHWAY "Use Highway's vector sort on CPUs, if it is found" ON)
 option(SORTCL_WITH_TBB "Use oneTBB's threads, if it is found" ON)
 option(SORTCL_WERROR "Treat warnings in the library as errors" OFF)
+set(SORTCL_TEST_PYTHON "" CACHE FILEPATH "A Python with tests/python/requirements.txt, for the tests")
 
 if(top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
@@ -50,10 +55,17 @@ set_target_properties(sort-cl PROPERTIES
   VISIBILITY_INLINES_HIDDEN ON
   LINK_DEPENDS ${exports})
 
-include(cmake/Install.cmake)
+if(SKBUILD)
+  include(cmake/Wheel.cmake)
+else()
+  include(cmake/Install.cmake)
+endif()
 
 if(SORTCL_BUILD_TESTS)
   enable_testing()
+endif()
+if(SORTCL_BUILD_TOOLS)
+  add_subdirectory(tools)
 endif()
 if(SORTCL_BUILD_EXAMPLES)
   add_subdirectory(examples)

@@ -1,0 +1,103 @@
+// sortcl.hpp. The operations have their own tests, so these check that each argument arrives.
+#include <gtest/gtest.h>
+
+#include <sortcl/sortcl.hpp>
+
+namespace {
+
+using sortcl::Array;
+using Floats = std::vector<float>;
+using Ints = std::vector<int32_t>;
+using Indices = std::vector<uint32_t>;
+
+class Cpp : public testing::Test {
+ protected:
+  void TearDown() override { EXPECT_EQ(host_.memory(SCL_MEMORY_IN_USE), 0U); }
+
+  Array floats(const Floats& data) const { return Array(data, host_); }
+  Array ints(const Ints& data) const { return Array(data, host_); }
+
+  const sortcl::Context host_{"host"};
+};
+
+template <class T>
+void expect(const Array& array, const std::vector<T>& expected) {
+  EXPECT_EQ(array.read<T>(), expected);
+}
+
+template <class Call>
+scl_status status_of(const Call& call) {
+  try {
+    call();
+  } catch (const sortcl::Error& error) {
+    return error.status();
+  }
+  return SCL_SUCCESS;
+}
+
+TEST_F(Cpp, ContainersGiveTheirTypeAndSize) {
+  const int16_t plain[] = {1, 2, 3, 4, 5, 6};
+  const Array matrix(plain, {3, 2}, host_);
+  EXPECT_EQ(matrix.dtype(), SCL_S16);
+  EXPECT_EQ(matrix.dims(), (sortcl::Dims{3, 2}));
+  EXPECT_EQ(matrix.strides(), (sortcl::Dims{1, 3}));
+  EXPECT_EQ(matrix.context().device().kind, SCL_DEVICE_HOST);
+  expect<int16_t>(matrix.view(5, {2}, {-3}), {6, 3});
+  EXPECT_EQ(Array(plain, {6}).size(), 6);
+  EXPECT_EQ(Array(std::array<std::complex<double>, 2>(), host_).dtype(), SCL_C64);
+  EXPECT_EQ(Array(std::vector<unsigned long long>(), host_).dtype(), SCL_U64);
+  expect<uint8_t>(Array(std::array{true, false}, host_), {1, 0});
+}
+
+TEST_F(Cpp, FailuresAreThrown) {
+  const Array keys = floats({3, 1, 2});
+  EXPECT_EQ(status_of([&] { keys.read<int32_t>(); }), SCL_ERR_TYPE);
+  EXPECT_EQ(status_of([&] { Array(Floats(5), {3, 2}, host_).size(); }), SCL_ERR_ARGUMENT);
+  EXPECT_EQ(status_of([&] { keys.view(0, {3}, {1, 1}); }), SCL_ERR_SHAPE);
+  EXPECT_EQ(status_of([&] { sortcl::topk(keys, 1, 0, SCL_ASCENDING, sortcl::into(keys)); }),
+            SCL_ERR_ARGUMENT);
+  EXPECT_EQ(status_of([&] { sortcl::sort(keys, 0, SCL_ASCENDING, SCL_INTO); }), SCL_ERR_ARGUMENT);
+  try {
+    sortcl::sort(keys, 4);
+    FAIL();
+  } catch (const std::exception& error) {
+    EXPECT_EQ(std::string(error.what()).find("scl_sort: dim is 4"), 0U);
+  }
+}
+
+TEST_F(Cpp, CopiesShareAndTheLastReleases) {
+  Array copy;
+  {
+    Array first = floats({1, 2});
+    copy.share(first.get());
+    const Array second = copy;
+    const Array moved = std::move(first);
+    moved.write(Floats{3, 4});
+  }
+  expect(copy, Floats{3, 4});
+}
+
+TEST_F(Cpp, OutputsAreNewOrTheCallersOrNotWanted) {
+  Floats memory{3, 1, 2};
+  const Array keys = Array::wrap(memory, host_);
+  const auto [none, wide] =
+      sortcl::sort_index(keys, 0, SCL_DESCENDING, sortcl::only({false, true}) | SCL_INDEX_64);
+  EXPECT_EQ(none.get(), nullptr);
+  expect<int64_t>(wide, {0, 2, 1});
+  sortcl::sort_index(keys, 0, SCL_ASCENDING, sortcl::into(Array(), wide));
+  expect<int64_t>(wide, {1, 2, 0});
+  EXPECT_EQ(sortcl::sort(keys, 0, SCL_ASCENDING, sortcl::into(keys)).get(), keys.get());
+  EXPECT_EQ(memory, (Floats{1, 2, 3}));
+}
+
+TEST_F(Cpp, SortsAndSelects) {
+  const Array keys = floats({30, 10, 40, 20});
+  expect(sortcl::argsort(keys), Indices{1, 3, 0, 2});
+  expect(sortcl::sort_by_key(keys, ints({1, 2, 3, 4}))[1], Ints{2, 4, 1, 3});
+  expect(sortcl::topk(keys, 2)[0], Floats{40, 30});
+  expect(sortcl::kth(keys, 1)[1], Indices{3});
+  expect(sortcl::quantile(keys, {0.5, 1}, SCL_QUANTILE_LOWER), Floats{20, 40});
+  expect(sortcl::median(keys), Floats{25});
+}
+
+}  // namespace

@@ -1,0 +1,127 @@
+// sortcl-info: lists the devices, says which is the default and why, and tests it.
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <numeric>
+#include <random>
+#include <sortcl/sortcl.hpp>
+
+namespace {
+
+constexpr const char* kUsage =
+    "Usage: sortcl-info [--no-test | --all]\n"
+    "Lists the devices, says which is the default and why, and tests it.\n"
+    "  --no-test  only lists\n"
+    "  --all      tests every device\n"
+    "SORTCL_LOG=1 shows each call's path, kernels and times.\n";
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+void list(const std::vector<sortcl::Device>& devices) {
+  constexpr const char* kKinds[] = {"GPU", "OpenCL CPU", "accelerator", "CPU, without OpenCL"};
+  constexpr double kGiB = 1 << 30;
+  for (const sortcl::Device& device : devices) {
+    std::printf("%d: %s\n   %s; %s; driver %s\n", device.index, device.name.c_str(),
+                kKinds[device.kind], device.platform.c_str(), device.driver.c_str());
+    std::printf("   %d compute units; %.1f GiB, in arrays of up to %.1f GiB\n",
+                int(device.compute_units), double(device.memory_bytes) / kGiB,
+                double(device.largest_array_bytes) / kGiB);
+  }
+  std::printf("\n");
+  for (const char* name :
+       {"SORTCL_DEVICE", "SORTCL_ENGINE", "SORTCL_CACHE_DIR", "SORTCL_TUNING", "OCL_ICD_VENDORS"}) {
+    if (std::getenv(name) != nullptr) std::printf("%s=%s\n", name, variable(name).c_str());
+  }
+}
+
+const char* reason_for(const sortcl::Device& chosen, size_t device_count) {
+  if (!variable("SORTCL_DEVICE").empty()) return "SORTCL_DEVICE selects it";
+  if (chosen.kind == SCL_DEVICE_GPU) {
+    return "it is the strongest GPU, by memory of its own and then compute units times clock";
+  }
+  if (chosen.kind == SCL_DEVICE_CPU) return "there is no GPU, and it is the strongest OpenCL CPU";
+  return device_count > 1 ? "no OpenCL device is a GPU or a CPU"
+                          : "no OpenCL driver offers a device; a GPU needs its vendor's driver";
+}
+
+template <class Check>
+bool report(const char* name, const Check& check) {
+  std::printf("   %-20s", name);
+  std::fflush(stdout);
+  const auto start = std::chrono::steady_clock::now();
+  const bool passed = check();
+  const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+  std::printf("%s, %.0f ms\n", passed ? "ok" : "WRONG", time.count());
+  return passed;
+}
+
+bool test(const sortcl::Device& device) {
+  std::printf("\nSelf-test of %s (times include compiling)\n", device.name.c_str());
+  std::vector<float> keys(100000);
+  std::minstd_rand random;
+  for (float& key : keys) key = float(random() % 50000) - 25000;
+  std::vector<uint32_t> order(keys.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return keys[a] < keys[b]; });
+  std::vector<float> sorted = keys;
+  std::sort(sorted.begin(), sorted.end());
+
+  try {
+    const sortcl::Array array(keys, sortcl::Context(device.index));
+    const bool results[] = {
+        report("transfer", [&] { return array.read<float>() == keys; }),
+        report("sort", [&] { return sortcl::sort(array).read<float>() == sorted; }),
+        report("sort with indices",
+               [&] { return sortcl::argsort(array).read<uint32_t>() == order; }),
+        report("top-k", [&] {
+          return sortcl::topk(array, 50, 0, SCL_ASCENDING)[1].read<uint32_t>() ==
+                 std::vector(order.begin(), order.begin() + 50);
+        })};
+    return std::count(std::begin(results), std::end(results), false) == 0;
+  } catch (const sortcl::Error& error) {
+    std::printf("FAILED: %s\n", error.what());
+    return false;
+  }
+}
+
+int run(const std::string& option) {
+  const uint32_t version = sortcl::version();
+  std::printf("sort-cl %u.%u.%u\n\n", version / 10000, version / 100 % 100, version % 100);
+  const std::vector<sortcl::Device> devices = sortcl::devices();
+  list(devices);
+  const sortcl::Device chosen = sortcl::find_device();
+  const bool is_cpu = chosen.kind == SCL_DEVICE_HOST ||
+                      (chosen.kind == SCL_DEVICE_CPU && variable("SORTCL_ENGINE").empty());
+  std::printf("Default: %d, %s\n   because %s\n   It runs %s.\n", chosen.index, chosen.name.c_str(),
+              reason_for(chosen, devices.size()), is_cpu ? "the host engine" : "OpenCL kernels");
+
+  bool passed = true;
+  for (const sortcl::Device& device : devices) {
+    if (option == "--all" || (option.empty() && device.index == chosen.index)) {
+      passed = test(device) && passed;
+    }
+  }
+  return passed ? 0 : 1;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::string option = argc > 1 ? argv[1] : "";
+  if (argc > 2 || (argc == 2 && option != "--no-test" && option != "--all")) {
+    const bool is_asked = option == "--help" || option == "-h";
+    std::fputs(kUsage, is_asked ? stdout : stderr);
+    return is_asked ? 0 : 2;
+  }
+  try {
+    return run(option);
+  } catch (const std::exception& error) {
+    std::fflush(stdout);
+    std::fprintf(stderr, "sortcl-info: %s\n", error.what());
+    return 1;
+  }
+}

@@ -100,4 +100,28 @@ TEST_F(Cpp, SortsAndSelects) {
   expect(sortcl::median(keys), Floats{25});
 }
 
+TEST_F(Cpp, LargeDataWithProgress) {
+  Floats keys{3, 1, 2};
+  Ints values{30, 10, 20};
+  const auto [best, indices] = sortcl::large_topk(keys, 2, SCL_DESCENDING, 0, host_);
+  EXPECT_EQ(best, (Floats{3, 2}));
+  EXPECT_EQ(indices, (std::vector<int64_t>{0, 2}));
+
+  double last = 0;
+  sortcl::large_sort_by_key(keys, values, SCL_ASCENDING, 0, host_, [&](double done) {
+    last = done;
+    return true;
+  });
+  EXPECT_EQ(values, (Ints{10, 20, 30}));
+  EXPECT_EQ(last, 1);
+  sortcl::large_sort(keys, SCL_DESCENDING, 0, host_);
+  EXPECT_EQ(keys, (Floats{3, 2, 1}));
+
+  const auto stop = [](double) { return false; };
+  const auto fail = [](double) -> bool { throw std::domain_error("mine"); };
+  EXPECT_EQ(status_of([&] { sortcl::large_sort(keys, SCL_ASCENDING, 0, host_, stop); }),
+            SCL_ERR_CANCELLED);
+  EXPECT_THROW(sortcl::large_sort(keys, SCL_ASCENDING, 0, host_, fail), std::domain_error);
+}
+
 }  // namespace

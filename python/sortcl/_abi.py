@@ -3,7 +3,7 @@
 import ctypes
 import os
 import warnings
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -118,6 +118,7 @@ def version() -> str:
     return f"{number // 10000}.{number // 100 % 100}.{number % 100}"
 
 
+@cache  # as a dtype is slow to give its name
 def type_code(dtype: np.dtype[Any]) -> int:
     if dtype.name not in _TYPES:
         raise TypeError(f"sortcl has no type {dtype}; it has {', '.join(sorted(_TYPES))}")

@@ -114,10 +114,11 @@ class Array:
     def _wrap(cls, host: NDArray[Any], context: Context) -> "Array":
         """Shares a result of as_host(), whose strides are whole elements."""
         size = host.itemsize
-        strides = [stride // size for stride in host.strides]
-        steps = [(length - 1) * stride for length, stride in zip(host.shape, strides, strict=True)]
-        before = -sum(step for step in steps if step < 0) if host.size else 0
-        count = sum(map(abs, steps)) + 1 if host.size else 0
+        before, count, strides = 0, host.size, None
+        if not host.flags.c_contiguous:
+            strides = [stride // size for stride in host.strides]
+            steps = [(n - 1) * stride for n, stride in zip(host.shape, strides, strict=True)]
+            before, count = -sum(step for step in steps if step < 0), sum(map(abs, steps)) + 1
 
         whole = cls.__new__(cls)
         whole._shape, whole._dtype, whole._context = (count,), host.dtype, context
@@ -125,7 +126,7 @@ class Array:
         first = host.ctypes.data - before * size if count else None
         code = _abi.type_code(host.dtype)
         whole._handle = _wrap_host.get(HANDLE, context, first, count * size, code, None, None)
-        is_whole = host.shape == (count,) and strides == [1]
+        is_whole = host.ndim == 1 and strides is None
         return whole if is_whole else whole._as_strided(before, host.shape, strides)
 
     def _as_strided(self, offset: int, shape: Shape, strides: Sequence[int] | None) -> "Array":

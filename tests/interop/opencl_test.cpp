@@ -258,11 +258,12 @@ TEST_P(OpenCl, AQueueWithoutProfilingStillLogs) {
 TEST_P(OpenCl, ASubDeviceServes) {
   const cl_device_partition_property one_unit[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1,
                                                    CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
-  cl_device_id part = nullptr;
-  if (clCreateSubDevices(device(), one_unit, 1, &part, nullptr) != CL_SUCCESS) {
+  // It is never released, as PoCL's threads still use it after the queue has finished.
+  static auto& parts = *new std::map<cl_device_id, cl_device_id>;
+  cl_device_id& part = parts[device()];
+  if (part == nullptr && clCreateSubDevices(device(), one_unit, 1, &part, nullptr) != CL_SUCCESS) {
     GTEST_SKIP() << "this device cannot be divided";
   }
-  const Owned<cl_device_id> owned(part, clReleaseDevice);
   const Caller caller(part, 0);
   Array array(caller.context.get(), keys_);
   ok(scl_sort(array.out(), array, 0, SCL_ASCENDING, SCL_INTO));

@@ -1,5 +1,5 @@
 # libsort-cl-mpi.so. It calls only the core's C API, and compiles in the core's table of types.
-option(SORTCL_WITH_MPI "Build libsort-cl-mpi.so, if MPI is found" ON)
+option(SORTCL_WITH_MPI "Build libsort-cl-mpi.so, if MPI is found" ${top_level})
 if(SORTCL_WITH_MPI)
   find_package(MPI 2.2 QUIET COMPONENTS C)
 endif()

@@ -17,3 +17,10 @@ add_test(NAME Mpi.InstalledExample
 get_test_property(Mpi.Ranks1 ENVIRONMENT environment)
 set_tests_properties(Mpi.InstalledExample PROPERTIES
   ENVIRONMENT "${environment};CMAKE=${CMAKE_COMMAND};CC=${CMAKE_C_COMPILER}")
+
+if(SORTCL_TEST_PYTHON)
+  sortcl_add_mpi_test(Mpi.Python 3
+    ${SORTCL_TEST_PYTHON} -m mpi4py ${PROJECT_SOURCE_DIR}/tests/python/on_ranks.py)
+  set_property(TEST Mpi.Python APPEND PROPERTY ENVIRONMENT
+    PYTHONPATH=${PROJECT_SOURCE_DIR}/python SORTCL_LIBRARY=$<TARGET_FILE:sort-cl>)
+endif()

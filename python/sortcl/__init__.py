@@ -4,7 +4,7 @@ A result is of the first operand's kind: NumPy data gives NumPy arrays, and an A
 the device, gives Arrays.
 """
 
-from . import _abi
+from . import _abi, large
 from ._array import Array
 from ._context import Context, Device, Memory, current_context, devices, find_device
 from ._groups import Runs, reduce_by_key, reduce_segments, run_length_encode, unique
@@ -89,6 +89,7 @@ __all__ = [
     "key_bounds",
     "knn",
     "kth",
+    "large",
     "lexsort",
     "max",
     "mean",

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _abi
+from . import _abi, _pieces
 from ._abi import ENUM, FLAGS, HANDLE, INT, INT64, OUT, POINTER, Function
 from ._axes import Axis, Reduced, numpy_type
 from ._call import (
@@ -53,7 +53,7 @@ def topk(
     result = Selected(call.output(shape, keys.dtype, values), call.output(shape, np.int64, indices))
     order, flags = ordering(largest, nan_last)
     flags |= 0 if sorted else _abi.UNSORTED
-    call.into(_topk, result, keys, k, dim_of(dim, keys), order, flags)
+    _pieces.into(call, _topk, result, keys, k, dim_of(dim, keys), order, flags)
     return result
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _abi
+from . import _abi, _pieces
 from ._abi import ENUM, FLAGS, HANDLE, INT, OUT, POINTER, Function
 from ._array import Array, gather
 from ._call import (
@@ -80,7 +80,7 @@ def sort(
     keys, axis = lines(a, axis)
     call = Call(keys, out)
     result = call.output(keys.shape, keys.dtype, out)
-    call.into(_sort, [result], keys, dim_of(axis, keys), *ordering(descending, nan_last))
+    _pieces.into(call, _sort, [result], keys, dim_of(axis, keys), *ordering(descending, nan_last))
     return result
 
 
@@ -88,7 +88,7 @@ def _with_indices(keys: Operand, axis: int, order: tuple[int, int], wanted: bool
     call = Call(keys)
     values = call.output(keys.shape, keys.dtype) if wanted else None
     result = Selected(values, call.output(keys.shape, np.int64))
-    call.into(_sort_index, result, keys, dim_of(axis, keys), *order)
+    _pieces.into(call, _sort_index, result, keys, dim_of(axis, keys), *order)
     return result
 
 
@@ -142,7 +142,7 @@ def sort_by_key(
         call.output(keys.shape, values.dtype, values_out),
     )
     order = ordering(descending, nan_last)
-    call.into(_sort_by_key, result, keys, values, dim_of(axis, keys), *order)
+    _pieces.into(call, _sort_by_key, result, keys, values, dim_of(axis, keys), *order)
     return result
 
 

@@ -1,0 +1,141 @@
+"""NumPy data that does not fit the device, which goes through it in pieces."""
+
+import ctypes
+from collections.abc import Callable, Generator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _abi
+from ._abi import ENUM, FLAGS, HANDLE, INT64, POINTER, Function
+from ._array import Array
+from ._call import Call
+from ._context import Context
+
+Line = NDArray[Any]
+Order = tuple[int, int]
+Progress = Callable[[float], object] | None
+
+_LAST = (ENUM, FLAGS, POINTER, POINTER)
+_sort = Function("scl_large_sort", POINTER, HANDLE, POINTER, INT64, ENUM, *_LAST)
+_sort_by_key = Function(
+    "scl_large_sort_by_key", POINTER, POINTER, HANDLE, POINTER, POINTER, INT64, ENUM, ENUM, *_LAST
+)
+_topk = Function("scl_large_topk", POINTER, POINTER, HANDLE, POINTER, INT64, ENUM, INT64, *_LAST)
+
+# It leaves out the last parameter, which C allows, so that a generator's `send` can be one.
+_ProgressFunction = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_double)
+
+
+def _run(function: Function, progress: Progress, *arguments: Any) -> None:
+    """Any exception from `progress` or a signal handler cancels the call, and is raised here."""
+    raised: list[BaseException] = []
+
+    # A pending KeyboardInterrupt comes with the first instruction that Python runs. In a function
+    # that would be before its `try`, and ctypes would drop it.
+    def watch() -> Generator[int, float, None]:
+        try:
+            while True:
+                done = yield 0
+                if progress is not None:
+                    progress(done)
+        except GeneratorExit:
+            raise
+        except BaseException as error:
+            raised.append(error)
+        while True:
+            yield 1
+
+    watcher = watch()
+    next(watcher)
+    try:
+        function(*arguments, _ProgressFunction(watcher.send), None)
+    finally:
+        if raised:
+            raise raised.pop() from None
+
+
+def sort(
+    context: Context,
+    outputs: Sequence[Line],
+    inputs: Sequence[Line],
+    order: Order,
+    progress: Progress = None,
+) -> None:
+    """Sorts keys, or keys and values. All are contiguous."""
+    _run(
+        _sort if len(inputs) == 1 else _sort_by_key,
+        progress,
+        *(line.ctypes.data for line in outputs),
+        context,
+        *(line.ctypes.data for line in inputs),
+        len(inputs[0]),
+        *(_abi.type_code(line.dtype) for line in inputs),
+        *order,
+    )
+
+
+def sort_index(
+    context: Context, keys: Line, order: Order, progress: Progress = None
+) -> tuple[Line, Line]:
+    pairs = np.array(keys), np.arange(len(keys), dtype=np.int64)
+    sort(context, pairs, pairs, order, progress)
+    return pairs
+
+
+def topk(
+    context: Context, keys: Line, k: int, order: Order, progress: Progress = None
+) -> tuple[Line, Line]:
+    """`keys` is contiguous, and k at most its length."""
+    best = np.empty(k, keys.dtype), np.empty(k, np.int64)
+    source = (keys.ctypes.data, len(keys), _abi.type_code(keys.dtype))
+    _run(_topk, progress, best[0].ctypes.data, best[1].ctypes.data, context, *source, k, *order)
+    return best
+
+
+def _one_line(
+    context: Context, name: str, outputs: Sequence[Any], inputs: Sequence[Line], order: Order
+) -> None:
+    results: Sequence[Line]
+    if name == "scl_sort_index":
+        results = sort_index(context, inputs[0], order)
+    elif name == "scl_topk":
+        results = topk(context, np.ascontiguousarray(inputs[0]), len(outputs[0]), order)
+    else:
+        in_place = {a.ctypes.data == b.ctypes.data for a, b in zip(outputs, inputs, strict=True)}
+        if len(in_place) == 1 and all(line.flags.c_contiguous for line in (*outputs, *inputs)):
+            return sort(context, outputs, inputs, order)
+        results = [np.array(line) for line in inputs]
+        sort(context, results, results, order)
+    for output, result in zip(outputs, results, strict=True):
+        if output is not None:
+            output[...] = result
+    return None
+
+
+def into(call: Call, function: Function, outputs: Sequence[Any], *arguments: Any) -> None:
+    """As call.into() for a sort or top-k, whose last arguments are a dim, an order and flags.
+
+    NumPy data that does not fit is halved until it does, and a single line goes in pieces.
+    """
+    try:
+        return call.into(function, outputs, *arguments)
+    except MemoryError:
+        if any(isinstance(operand, Array) for operand in (*outputs, *arguments)):
+            raise
+
+    def select(operands: Sequence[Any], key: tuple[Any, ...]) -> list[Any]:
+        return [each[key] if isinstance(each, np.ndarray) else each for each in operands]
+
+    shape = arguments[0].shape
+    axis = len(shape) - 1 - arguments[-3]
+    others = [1 if each == axis else length for each, length in enumerate(shape)]
+    if max(others) > 1:
+        before, middle = [slice(None)] * others.index(max(others)), max(others) // 2
+        for half in ((*before, slice(middle)), (*before, slice(middle, None))):
+            into(call, function, select(outputs, half), *select(arguments, half))
+        return None
+    line = tuple(slice(None) if each == axis else 0 for each in range(len(shape)))
+    inputs = [each for each in select(arguments, line) if isinstance(each, np.ndarray)]
+    return _one_line(call.context, function.name, select(outputs, line), inputs, arguments[-2:])

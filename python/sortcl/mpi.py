@@ -1,0 +1,215 @@
+"""Operations across the ranks of an mpi4py communicator, by default COMM_WORLD.
+
+The data is the ranks' arrays laid end to end. Every rank makes each call, with the same types and
+options. An error on one is raised on all. This needs libsort-cl-mpi.so.0, built for the MPI that
+mpi4py uses.
+"""
+
+import ctypes
+import operator
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from mpi4py import MPI
+from numpy.typing import ArrayLike, NDArray
+
+from . import _abi
+from ._abi import ENUM, FLAGS, HANDLE, INT64, OUT, POINTER, Function
+from ._array import Array
+from ._call import Call, Input, choose, operand, ordering, require_1d
+from ._selection import _METHODS, Method
+from ._sorting import Pairs, Selected
+from ._sparse import _entries, _like
+
+__all__ = [
+    "Cost",
+    "Rows",
+    "coo_sort",
+    "last_cost",
+    "mean",
+    "quantile",
+    "sort",
+    "sort_by_key",
+    "topk",
+]
+
+
+def _load() -> ctypes.CDLL:
+    # It takes the core from this process, where that is loaded already.
+    name = "libsort-cl-mpi.so.0"
+    beside = Path(os.environ.get("SORTCL_LIBRARY") or __file__).with_name(name)
+    try:
+        return ctypes.CDLL(str(beside) if beside.exists() else name)
+    except OSError as error:
+        advice = "build sort-cl with your MPI, and install it where the loader looks"
+        raise ImportError(f"sortcl.mpi cannot load its library: {error}; {advice}") from error
+
+
+_library = _load()
+
+# An MPI_Comm is a pointer in Open MPI, and an int in MPICH.
+_COMM: Any = ctypes.c_int if MPI._sizeof(MPI.Comm) == ctypes.sizeof(ctypes.c_int) else HANDLE
+
+
+class _MpiFunction(Function):
+    @cached_property
+    def _symbol(self) -> Any:
+        return ctypes.CFUNCTYPE(ctypes.c_int, *self.parameters)((self.name, _library))
+
+
+_sort = _MpiFunction("scl_mpi_sort", OUT, HANDLE, ENUM, FLAGS, _COMM)
+_sort_by_key = _MpiFunction("scl_mpi_sort_by_key", OUT, OUT, HANDLE, HANDLE, ENUM, FLAGS, _COMM)
+_topk = _MpiFunction("scl_mpi_topk", OUT, OUT, HANDLE, INT64, ENUM, FLAGS, _COMM)
+_quantile = _MpiFunction("scl_mpi_quantile", OUT, HANDLE, POINTER, INT64, ENUM, FLAGS, _COMM)
+_mean = _MpiFunction("scl_mpi_mean", OUT, HANDLE, HANDLE, FLAGS, _COMM)
+_coo_sort = _MpiFunction(
+    "scl_mpi_coo_sort", OUT, OUT, OUT, POINTER, HANDLE, HANDLE, HANDLE, INT64, INT64, FLAGS, _COMM
+)
+_last_cost = _MpiFunction("scl_mpi_last_cost", OUT, ENUM)
+
+
+class Rows(NamedTuple):
+    """This rank's entries. Rank r has the rows from starts[r] up to starts[r + 1]."""
+
+    matrix: Any
+    starts: NDArray[np.int64]
+
+
+class Cost(NamedTuple):
+    """The seconds of each phase of a call on this rank, and the bytes of elements that it moved."""
+
+    local: float
+    split: float
+    exchange: float
+    merge: float
+    bytes_sent: int
+    bytes_received: int
+
+
+@contextmanager
+def _together(comm: Any) -> Iterator[Any]:
+    """Gives the MPI_Comm. An exception in the block, on any rank, is raised on all."""
+    if not isinstance(comm, MPI.Intracomm) or comm == MPI.COMM_NULL:
+        raise TypeError(f"comm is {comm!r} but must be an mpi4py intracommunicator")
+    own: Exception | None = None
+    try:
+        yield _COMM(MPI._handleof(comm))
+    except Exception as error:
+        own = error
+    kinds = (MemoryError, OverflowError, TypeError, ValueError)
+    kind = next((each for each in kinds if isinstance(own, each)), RuntimeError)
+    for rank, failure in enumerate(comm.allgather(None if own is None else (kind, str(own)))):
+        if failure is not None:
+            raise failure[0](f"on rank {rank}, {failure[1]}") from own
+
+
+def _int64(value: int) -> int:
+    return int(np.int64(operator.index(value)))
+
+
+def _results(call: Call, arrays: list[Array]) -> list[Any]:
+    return [call.result(array) for array in arrays]
+
+
+def sort(
+    a: Input, comm: Any = MPI.COMM_WORLD, *, descending: bool = False, nan_last: bool = True
+) -> Any:
+    """This rank's even share of the stable sort."""
+    with _together(comm) as handle:
+        keys = require_1d(operand(a), "a")
+        call = Call(keys)
+        arguments = (call.input(keys), *ordering(descending, nan_last), handle)
+    return call.result(call.new(_sort, [True], *arguments)[0])
+
+
+def sort_by_key(
+    keys: Input,
+    values: Input,
+    comm: Any = MPI.COMM_WORLD,
+    *,
+    descending: bool = False,
+    nan_last: bool = True,
+) -> Pairs:
+    """As sort(), and each of `values` moves with its key."""
+    with _together(comm) as handle:
+        lines = require_1d(operand(keys), "keys"), require_1d(operand(values), "values")
+        call = Call(*lines)
+        arguments = (*map(call.input, lines), *ordering(descending, nan_last), handle)
+    return Pairs(*_results(call, call.new(_sort_by_key, [True, True], *arguments)))
+
+
+def topk(
+    input: Input,
+    k: int,
+    comm: Any = MPI.COMM_WORLD,
+    *,
+    largest: bool = True,
+    nan_last: bool = False,
+) -> Selected:
+    """The sortcl.topk of all of the data, on every rank."""
+    with _together(comm) as handle:
+        keys = require_1d(operand(input), "input")
+        call = Call(keys)
+        order, flags = ordering(largest, nan_last)
+        arguments = (call.input(keys), _int64(k), order, flags | _abi.INDEX_64, handle)
+    return Selected(*_results(call, call.new(_topk, [True, True], *arguments)))
+
+
+def quantile(
+    a: Input,
+    q: ArrayLike,
+    comm: Any = MPI.COMM_WORLD,
+    *,
+    method: Method = "linear",
+    skip_nan: bool = False,
+) -> Any:
+    """The exact quantiles of all of the data, on every rank, in the types of scl_quantile."""
+    with _together(comm) as handle:
+        keys = operand(a).reshape(-1)
+        call = Call(keys)
+        wanted = np.array(q, np.float64, order="C")
+        options = (choose(_METHODS, method, "method"), _abi.SKIP_NAN if skip_nan else 0)
+        arguments = (call.input(keys), wanted.ctypes.data, wanted.size, *options, handle)
+    return call.result(call.new(_quantile, [True], *arguments)[0].reshape(wanted.shape))
+
+
+def mean(
+    a: Input, comm: Any = MPI.COMM_WORLD, *, weights: Input | None = None, skip_nan: bool = False
+) -> Any:
+    """The weighted mean of all of the data, on every rank, in the types of scl_mean."""
+    with _together(comm) as handle:
+        data = operand(a)
+        factors = None if weights is None else operand(weights)
+        call = Call(data, factors)
+        inputs = (call.input(data), None if factors is None else call.input(factors))
+        arguments = (*inputs, _abi.SKIP_NAN if skip_nan else 0, handle)
+    return call.result(call.new(_mean, [True], *arguments)[0].reshape(()))
+
+
+def coo_sort(matrix: Any, comm: Any = MPI.COMM_WORLD) -> Rows:
+    """Sorts the ranks' entries of one matrix by row, and gives each rank whole rows.
+
+    `matrix` is a sortcl.Coo or SciPy's COO, with the shape of the whole.
+    """
+    with _together(comm) as handle:
+        entries = _entries(matrix)
+        call = Call(*entries[:3])
+        starts = np.empty(comm.size + 1, np.int64)
+        inputs = [None if part is None else call.input(part) for part in entries[:3]]
+        arguments = (starts.ctypes.data, *inputs, *map(_int64, entries.shape), 0, handle)
+    wanted = [part is not None for part in inputs]
+    rows, columns, *values = _results(call, call.new(_coo_sort, wanted, *arguments))
+    entries = entries._replace(rows=rows, columns=columns, values=values[0] if values else None)
+    return Rows(_like(matrix, entries, False), starts)
+
+
+def last_cost() -> Cost:
+    """What this thread's latest successful call cost."""
+    *nanoseconds, sent, received = (_last_cost.get(ctypes.c_uint64, each) for each in range(6))
+    local, split, exchange, merge = (time / 1e9 for time in nanoseconds)
+    return Cost(local, split, exchange, merge, sent, received)

@@ -1,0 +1,34 @@
+"""sortcl.mpi against NumPy. Each rank runs this under `-m mpi4py`, so one failure ends all."""
+
+import numpy as np
+import pytest
+from mpi4py import MPI
+from numpy.testing import assert_array_equal
+
+import sortcl
+import sortcl.mpi
+
+comm = MPI.COMM_WORLD
+random = np.random.default_rng(1)
+keys = random.integers(-50, 50, 1001).astype(np.float32)
+positions = np.arange(keys.size)
+own = np.array_split(positions, [0, *range(300, 300 * (comm.size - 1), 300)])[comm.rank]
+share = slice(keys.size * comm.rank // comm.size, keys.size * (comm.rank + 1) // comm.size)
+order = np.argsort(keys, kind="stable")
+
+assert_array_equal(sortcl.mpi.sort(keys[own]), keys[order][share])
+assert comm.allreduce(sortcl.mpi.last_cost().bytes_sent) in range(1, keys.nbytes + 1)
+pairs = sortcl.mpi.sort_by_key(sortcl.Array(keys[own]), own)
+assert_array_equal(pairs.values.numpy(), order[share])
+assert_array_equal(sortcl.mpi.sort([1, 3, 2], MPI.COMM_SELF, descending=True), [3, 2, 1])
+assert_array_equal(sortcl.mpi.topk(keys[own], 20).indices, np.argsort(-keys, kind="stable")[:20])
+assert_array_equal(sortcl.mpi.quantile(keys[own], [0.1, 0.5]), np.quantile(keys, [0.1, 0.5]))
+assert sortcl.mpi.quantile(keys[own], 0.5) == np.median(keys)
+
+last = comm.rank == comm.size - 1
+with pytest.raises(TypeError, match=f"on rank {comm.size - 1}, sortcl has no type"):
+    sortcl.mpi.sort(["text"] if last else keys)
+with pytest.raises(ValueError, match=f"on rank {comm.size - 1}, k is not the same"):
+    sortcl.mpi.topk(keys, 1 if last else 2)
+with pytest.raises(TypeError, match="intracommunicator"):
+    sortcl.mpi.sort(keys, MPI.COMM_NULL)

@@ -113,7 +113,7 @@ void Ranks::roll_call(const Verdict* own) {
     verdict = verdict_of(own->status, where.data(), own->cause.data());
   }
   check_mpi(MPI_Bcast(&verdict, sizeof verdict, MPI_BYTE, lowest, comm_));
-  throw verdict;
+  throw Verdict(verdict);
 }
 
 void Ranks::require_same(const std::vector<Agreed>& arguments) {

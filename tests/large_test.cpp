@@ -102,7 +102,7 @@ RUN_ON_EACH(Large, with_default_on_a_gpu({kHost, kStagedHost}));
 
 TEST_P(Large, SortsEveryTypeInBothOrders) {
   for (const scl_dtype type : kKeyTypes) {
-    limit(uint64_t(40000 * facts(type).bytes + 60000));
+    limit(uint64_t{40000} * facts(type).bytes + 60000);
     const Data keys = generate(type, {50001}, Fill::kSprinkled);
     check_sorts(keys, {}, SCL_U16);
     check_sorts(keys, {0, SCL_DESCENDING}, std::nullopt);

@@ -38,9 +38,12 @@ int64_t largest_piece(Context& context, const Footprint& footprint, int64_t coun
   const Pool::Counters pool = context.pool().counters();
   // A sixty-fourth is left for tables, and for blocks that are larger than was asked.
   const double room = std::min(usable, double(pool.limit) - double(pool.in_use)) * 63 / 64;
+  // The host holds a piece too, and may have less memory than the device.
+  const double host_room = double(devices().back().memory_bytes) / 8;
   const auto fit = [&](int in_flight) {
-    return std::min(int64_t(room / (in_flight * footprint.held + footprint.scratch)),
-                    device.largest_buffer_bytes / footprint.widest);
+    return std::min({int64_t(room / (in_flight * footprint.held + footprint.scratch)),
+                     int64_t(host_room / footprint.held),
+                     device.largest_buffer_bytes / footprint.widest});
   };
   return fit(1) >= count ? count : std::min(count, std::max(fit(2), kLeastPiece));
 }

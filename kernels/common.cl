@@ -47,6 +47,13 @@
 #define ADVANCE(pointer, distance) (pointer) += (distance)
 #endif
 
+// Stops NVIDIA's compiler from keeping the parts of a packed value in registers of their own.
+#if ALLOW_PTX
+#define KEEP_PACKED(x) __asm__("" : "+r"(x))
+#else
+#define KEEP_PACKED(x)
+#endif
+
 #if ALLOW_PTX
 // NVIDIA's compiler hoists all that it derives from the index out of loops, then spills it. An
 // index that it cannot see through stops that.

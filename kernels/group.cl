@@ -1,5 +1,5 @@
-// Sums across a work-group. A team is up to 32 adjacent threads: a warp on NVIDIA, and elsewhere
-// just a way to divide work, with no lockstep assumed.
+// Sums and extremes across a work-group. A team is up to 32 adjacent threads: a warp on NVIDIA, and
+// elsewhere just a way to divide work, with no lockstep assumed.
 #pragma once
 
 #include "common.cl"
@@ -40,10 +40,11 @@ INLINE uint group_exclusive_sum(local Scan* scan, uint x, uint* total) {
   return team_sum(LANE < TEAM ? sum : 0) + inclusive - x;
 }
 
-INLINE void group_add(local uint* sum, uint x) {
-  x = team_sum(x);
-  if (LANE == 0 && x != 0) atomic_add(sum, x);
-}
+#define GROUP_FOLD(name, instruction, atomic, neutral)                    \
+  INLINE void name(local uint* total, uint x) {                           \
+    __asm__ volatile("redux.sync." instruction " %0, %0, -1;" : "+r"(x)); \
+    if (LANE == 0 && x != neutral) atomic(total, x);                      \
+  }
 
 #else
 
@@ -76,8 +77,15 @@ INLINE uint group_exclusive_sum(local Scan* scan, uint x, uint* total) {
   return before;
 }
 
-INLINE void group_add(local uint* sum, uint x) {
-  if (x != 0) atomic_add(sum, x);
-}
+#define GROUP_FOLD(name, instruction, atomic, neutral) \
+  INLINE void name(local uint* total, uint x) {        \
+    if (x != neutral) atomic(total, x);                \
+  }
 
 #endif
+
+// Each folds every thread's `x` into `total`, which is ready after the next barrier.
+GROUP_FOLD(group_add, "add.u32", atomic_add, 0)
+GROUP_FOLD(group_or, "or.b32", atomic_or, 0)
+GROUP_FOLD(group_min, "min.u32", atomic_min, ~0u)
+GROUP_FOLD(group_max, "max.u32", atomic_max, 0)

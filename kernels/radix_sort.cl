@@ -5,9 +5,9 @@
 // digit that all keys share do nothing.
 //   Position  uint, or ulong for lines too long for it
 //   TILE      how many keys a group ranks at once
-#include "group.cl"
 #include "key_order.cl"
 #include "payload.cl"
+#include "team_rank.cl"
 
 #define DIGITS 256
 #define PASSES ((uint)sizeof(Key))
@@ -135,35 +135,6 @@ typedef struct {
   Scan scan;
 } Scatter;
 
-// How many keys with this digit the team has met in earlier calls and in lower lanes.
-INLINE uint rank_in_team(local Scatter* s, uint digit) {
-#if USE_PTX
-  uint peers = ~0u;
-  UNROLL for (uint bit = 0; bit < 8; ++bit) {
-    uint agreeing;
-    __asm__ volatile(
-        "{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1;"
-        "  @!p not.b32 %0, %0; }"
-        : "=r"(agreeing)
-        : "r"(digit & 1 << bit));
-    peers &= agreeing;
-  }
-#else
-  atomic_or(&s->peers[TEAM][digit], 1u << LANE);
-  TEAM_BARRIER();
-  const uint peers = s->peers[TEAM][digit];
-#endif
-  const uint earlier = s->counts[TEAM][digit];
-  const uint lower = popcount(peers & ((1u << LANE) - 1));
-  TEAM_BARRIER();
-  if (lower == 0) {
-    s->counts[TEAM][digit] = earlier + popcount(peers);
-    if (!USE_PTX) s->peers[TEAM][digit] = 0;
-  }
-  TEAM_BARRIER();
-  return earlier + lower;
-}
-
 #define OWN_DIGITS CEIL_DIV(DIGITS, THREADS)
 #define FOR_EACH_OWN_DIGIT(d) \
   UNROLL for (uint k = 0, d = THREAD * OWN_DIGITS; k < OWN_DIGITS; ++k, ++d) if (d < DIGITS)
@@ -241,7 +212,9 @@ KERNEL radix_scatter(global Position* counts, global uint* tile_counts, const gl
 
 #define DIGIT(j) (IS_HELD(j) ? digit_of(pass, key[j]) : DIGITS - 1)
   uint place[ITEMS];
-  UNROLL_BARRIERS for (uint j = 0; j < ITEMS; ++j) place[j] = rank_in_team(&s, DIGIT(j));
+  UNROLL_BARRIERS for (uint j = 0; j < ITEMS; ++j) {
+    place[j] = rank_in_team(s.counts[TEAM], s.peers[TEAM], DIGIT(j), DIGITS);
+  }
   LOCAL_BARRIER();
   place_digits(&s);
   LOCAL_BARRIER();

@@ -6,53 +6,111 @@
 #include "merge.cl"
 #include "payload.cl"
 #include "ranked_item.cl"
+#include "segment_classes.cl"
 
 #define ITEMS (SLOTS / THREADS)
 
-KERNEL sort_short_lines(SPAN(Key, keys_out), SPAN(Value, values_out), SPAN(const Key, keys),
-                        SPAN(const Value, values), KeyOrder order, uint length, uint keep,
-                        long lines) {
-  local Slots slots;
-  const uint levels = ceil_log2(length);
-  const long first_line = (long)GROUP * (SLOTS >> levels);
-  const uint own_lines = min(lines - first_line, (long)(SLOTS >> levels));
-  ADVANCE(keys, keys_offset + first_line * length);
-  ADVANCE(keys_out, keys_out_offset + first_line * keep);
-  ADVANCE(values, values_offset + first_line * length);
-  ADVANCE(values_out, values_out_offset + first_line * keep);
+// A group's lines. They are adjacent and of one length, unless they are listed.
+typedef struct {
+  uint count, levels;
+  uint length, keep;
+  bool are_listed;
+  const global uint2* list;  // each one's start and length
+} Lines;
 
 #define SLOT(j) ((j)*THREADS + THREAD)
-#define LINE(j) ((SLOT(j) >> levels) * length)
-#define POSITION(j) (SLOT(j) & ((1 << levels) - 1))
-#define IS_HELD(j) (POSITION(j) < length && SLOT(j) >> levels < own_lines)
-#define IS_KEPT(j) (POSITION(j) < keep && SLOT(j) >> levels < own_lines)
+#define POSITION(j) (SLOT(j) & ((1 << lines.levels) - 1))
 
+// The start and length of a slot's line, where lines are `spacing` apart. The length is 0 if there
+// is no such line.
+INLINE uint2 line_of(Lines lines, uint slot, uint spacing) {
+  const uint line = slot >> lines.levels;
+  const uint2 found =
+      lines.are_listed ? lines.list[min(line, lines.count - 1)] : (uint2)(line * spacing, spacing);
+  return (uint2)(found.x, line < lines.count ? found.y : 0);
+}
+
+INLINE void sort_lines(local Slots* slots, global Key* keys_out, global Value* values_out,
+                       const global Key* keys, const global Value* values, KeyOrder order,
+                       Lines lines) {
   Key key[ITEMS];
-  UNROLL for (uint j = 0; j < ITEMS; ++j) key[j] = IS_HELD(j) ? keys[LINE(j) + POSITION(j)] : 0;
+  bool is_held[ITEMS];
+  UNROLL for (uint j = 0; j < ITEMS; ++j) {
+    const uint2 line = line_of(lines, SLOT(j), lines.length);
+    is_held[j] = POSITION(j) < line.y;
+    key[j] = is_held[j] ? keys[line.x + POSITION(j)] : 0;
+  }
   UNROLL for (uint j = 0; j < ITEMS; ++j) {
     const Item item = make_item(encode(order, key[j]), POSITION(j));
-    store_item(&slots, PADDED(SLOT(j)), IS_HELD(j) ? item : greatest_item());
+    store_item(slots, PADDED(SLOT(j)), choose(is_held[j], item, greatest_item()));
   }
 
-  const uint size = ((own_lines - 1) << levels) + length;
-  const uint kept = max(ceil_log2(keep), (uint)LOG_RUN),
-             by_network = min(min(levels, kept), (uint)BITONIC_LEVELS);
-  bitonic_sort(&slots, size, by_network);
-  merge_levels(&slots, size, by_network, levels, kept);
+  const uint size = ((lines.count - 1) << lines.levels) +
+                    (lines.are_listed ? lines.list[lines.count - 1].y : lines.length);
+  const uint kept = max(ceil_log2(lines.keep), (uint)LOG_RUN);
+  const uint by_network = min(min(lines.levels, kept), (uint)BITONIC_LEVELS);
+  bitonic_sort(slots, size, by_network);
+  merge_levels(slots, size, by_network, lines.levels, kept);
 
+  // Where an output reads the input, all must have read before any writes.
   Value value[ITEMS];
   UNROLL for (uint j = 0; j < ITEMS; ++j) {
-    if (!IS_KEPT(j)) continue;
-    const Item item = load_item(&slots, PADDED(SLOT(j)));
-    key[j] = key_of(order, item, keys + LINE(j));
+    const Item item = load_item(slots, PADDED(SLOT(j)));
+    key[j] = decode(order, code_of(item));
     if (PAYLOAD == PAYLOAD_POSITIONS) value[j] = position_of(item);
-    if (PAYLOAD == PAYLOAD_VALUES) value[j] = values[LINE(j) + position_of(item)];
+    if (PAYLOAD != PAYLOAD_VALUES && !is_ambiguous(order, code_of(item))) continue;
+    if (POSITION(j) >= line_of(lines, SLOT(j), lines.keep).y) continue;
+    const uint start = line_of(lines, SLOT(j), lines.length).x;
+    key[j] = key_of(order, item, keys + start);
+    if (PAYLOAD == PAYLOAD_VALUES) value[j] = values[start + position_of(item)];
   }
   GLOBAL_BARRIER();
   UNROLL for (uint j = 0; j < ITEMS; ++j) {
-    if (!IS_KEPT(j)) continue;
-    const uint at = (SLOT(j) >> levels) * keep + POSITION(j);
-    keys_out[at] = key[j];
-    if (PAYLOAD != PAYLOAD_NONE) values_out[at] = value[j];
+    const uint2 line = line_of(lines, SLOT(j), lines.keep);
+    if (POSITION(j) >= line.y) continue;
+    keys_out[line.x + POSITION(j)] = key[j];
+    if (PAYLOAD != PAYLOAD_NONE) values_out[line.x + POSITION(j)] = value[j];
   }
+}
+
+#define SORT_PARAMETERS                                                                           \
+  SPAN(Key, keys_out), SPAN(Value, values_out), SPAN(const Key, keys), SPAN(const Value, values), \
+      KeyOrder order
+
+KERNEL sort_short_lines(SORT_PARAMETERS, uint length, uint keep, long count) {
+  local Slots slots;
+  const uint levels = ceil_log2(length);
+  const long first = (long)GROUP * (SLOTS >> levels);
+  const Lines lines = {min(count - first, (long)(SLOTS >> levels)), levels, length, keep, false, 0};
+  ADVANCE(keys, keys_offset + first * length);
+  ADVANCE(keys_out, keys_out_offset + first * keep);
+  ADVANCE(values, values_offset + first * length);
+  ADVANCE(values_out, values_out_offset + first * keep);
+  sort_lines(&slots, keys_out, values_out, keys, values, order, lines);
+}
+
+// Sorts the listed segments of the classes from `levels` to `last_class`. There may be groups to
+// spare.
+KERNEL sort_short_segments(SORT_PARAMETERS, const global Census* census, const global uint2* list,
+                           uint levels, uint last_class) {
+  local Slots slots;
+  uint group = GROUP;
+  NO_UNROLL for (; levels <= last_class; ++levels) {
+    const uint groups = CEIL_DIV(census->listed[levels], SLOTS >> levels);
+    if (group < groups) break;
+    group -= groups;
+  }
+  if (levels > last_class) return;
+  const uint first = group * (SLOTS >> levels);
+  const Lines lines = {min(census->listed[levels] - first, (uint)SLOTS >> levels),
+                       levels,
+                       1 << levels,
+                       1 << levels,
+                       true,
+                       list + first_of_class(census, levels) + first};
+  OPEN(keys);
+  OPEN(keys_out);
+  OPEN(values);
+  OPEN(values_out);
+  sort_lines(&slots, keys_out, values_out, keys, values, order, lines);
 }

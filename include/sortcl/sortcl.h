@@ -1,4 +1,5 @@
-/* sort-cl: sorting and selection on any OpenCL device. This header is the C API's reference.
+/* sort-cl: sorting, selection, search and reduction on any OpenCL device. This header is the C
+ * API's reference.
  *
  * Errors.  A function that returns scl_status sets its outputs only on success. On failure,
  * scl_last_error names the argument and the cause. SCL_ERR_TYPE is for an unsuitable or mismatched
@@ -6,13 +7,15 @@
  * other bad argument, a released handle and a flag that the function does not take among them.
  *
  * Arrays  have 1 to SCL_MAX_DIMS dims, and dim 0 is the fastest. A dim may be 0. Any operand may
- * be a view. All arrays of one call belong to one context.
+ * be a view. All arrays of one call belong to one context. A 1-D operand may have trailing dims of
+ * 1. Indices and offsets that the caller gives are s32, u32, s64 or u64.
  *
  * Outputs  are new dense arrays that the caller releases. Where there are several, a NULL pointer
  * means "not wanted", and at least one must be wanted. With SCL_INTO each pointer already holds an
  * array of the right shape and type, which is written. Such an array may be exactly the elements
  * of the input that it replaces. One that shares elements with an operand in any other way, or
- * repeats an element, is refused.
+ * repeats an element, is refused. New index and count arrays are u32, or s64 with SCL_INDEX_64.
+ * With SCL_INTO they may be s32, u32, s64 or u64. A type too narrow for the job is SCL_ERR_TYPE.
  *
  * Calls  on a context take effect in call order and may return before their work ends. Functions
  * marked "Waits" return after it, and report any fault that the device has met since the last such
@@ -86,13 +89,16 @@ typedef enum {
 typedef enum { SCL_ASCENDING = 1, SCL_DESCENDING = 2, SCL_ORDER_MAX_ENUM = 0x7FFFFFFF } scl_order;
 
 typedef uint32_t scl_flags;
-#define SCL_INDEX_64 0x01u /* new index arrays are s64, not u32 */
-#define SCL_INTO 0x02u     /* outputs already hold handles: write into them */
-#define SCL_UNSTABLE 0x04u /* equal keys may come in any order */
-#define SCL_UNSORTED 0x08u /* top-k may return its k winners in any order */
-#define SCL_NAN_LAST 0x10u /* NaNs go last in descending order too */
-#define SCL_SKIP_NAN 0x20u /* reductions and quantiles leave NaNs out */
-#define SCL_TRUSTED 0x40u  /* skip checking offsets and indices, and the wait that it costs */
+#define SCL_INDEX_64 0x01u     /* new index and count arrays are s64, not u32 */
+#define SCL_INTO 0x02u         /* outputs already hold handles: write into them */
+#define SCL_UNSTABLE 0x04u     /* equal keys may come in any order */
+#define SCL_UNSORTED 0x08u     /* top-k may return its k winners in any order */
+#define SCL_NAN_LAST 0x10u     /* NaNs go last in descending order too */
+#define SCL_SKIP_NAN 0x20u     /* reductions and quantiles leave NaNs out */
+#define SCL_TRUSTED 0x40u      /* skip checking offsets and indices, and the wait that it costs */
+#define SCL_COALESCE 0x80u     /* a sparse matrix's duplicate entries are summed */
+#define SCL_NAN_FIRST 0x100u   /* NaNs go first in ascending order too */
+#define SCL_NULLS_FIRST 0x200u /* keys that are not valid go first, not last */
 
 #define SCL_ALL_DIMS (-1)
 #define SCL_MAX_DIMS 8
@@ -252,15 +258,51 @@ SCL_API scl_status scl_array_release(scl_array array);
 SCL_API scl_status scl_sort(scl_array* out, scl_array in, int dim, scl_order order,
                             scl_flags flags);
 
-/* `indices` gets the position along `dim` that each of `values` came from. It is u32, or s64 with
- * SCL_INDEX_64; with SCL_INTO it may be s32, u32, s64 or u64, and its own type counts. A line too
- * long for the type is SCL_ERR_TYPE. */
+/* `indices` gets the position along `dim` that each of `values` came from. Also takes
+ * SCL_INDEX_64. */
 SCL_API scl_status scl_sort_index(scl_array* values, scl_array* indices, scl_array in, int dim,
                                   scl_order order, scl_flags flags);
 
 /* Moves each of `values`, which has the shape of `keys` and any type, with its key. */
 SCL_API scl_status scl_sort_by_key(scl_array* keys_out, scl_array* values_out, scl_array keys,
                                    scl_array values, int dim, scl_order order, scl_flags flags);
+
+/* Sorts each segment of 1-D keys on its own. `offsets` holds one more than there are segments, and
+ * segment s is from offsets[s] up to offsets[s + 1]. They never decrease, and lie from 0 to the
+ * number of keys; the error names the first that does not. Elements outside every segment are
+ * copied unchanged. `values` may be NULL, and then so is `values_out`. Takes SCL_INTO,
+ * SCL_UNSTABLE, SCL_NAN_LAST and SCL_TRUSTED. Waits, unless SCL_TRUSTED.
+ *
+ * Here and below, with SCL_TRUSTED wrong offsets or indices give unspecified values, but never an
+ * access out of bounds. */
+SCL_API scl_status scl_sort_segments(scl_array* keys_out, scl_array* values_out, scl_array keys,
+                                     scl_array values, scl_array offsets, scl_order order,
+                                     scl_flags flags);
+
+/* One key of scl_lexsort. `valid` is NULL, or b8 in the shape of `keys`. Where it is 0 the key is a
+ * null. Nulls are equal, and go last in either order. `flags` takes SCL_NAN_FIRST or SCL_NAN_LAST,
+ * and SCL_NULLS_FIRST. */
+typedef struct {
+  scl_array keys;
+  scl_array valid;
+  scl_order order;
+  scl_flags flags;
+} scl_sort_column;
+
+/* The positions along `dim` that sort by columns[0], then where that ties by columns[1], and so on.
+ * There is at least one column, and all have one shape. Takes SCL_INTO, SCL_INDEX_64 and
+ * SCL_UNSTABLE. */
+SCL_API scl_status scl_lexsort(scl_array* indices, const scl_sort_column* columns, int count,
+                               int dim, scl_flags flags);
+
+/* 1-D `indices` pick whole slices of `in` along `dim`. Otherwise they have the dims of `in`, except
+ * along `dim`, and each picks from its own line, as in NumPy's take_along_axis; there, a dim of 1
+ * in either is broadcast. Indices that fit both readings, such as [4, 1] along dim 1 of [4, 9],
+ * take the second if they match `in` without broadcasting. `in` has any type. The error names the
+ * first index that is negative or beyond the line. `out` cannot be `in`. Takes SCL_INTO and
+ * SCL_TRUSTED. Waits, unless SCL_TRUSTED. */
+SCL_API scl_status scl_gather(scl_array* out, scl_array in, scl_array indices, int dim,
+                              scl_flags flags);
 
 /* ---- Selection ----
  *
@@ -303,6 +345,205 @@ SCL_API scl_status scl_quantile(scl_array* out, scl_array in, const double* quan
 
 /* scl_quantile of 0.5 with SCL_QUANTILE_LINEAR. */
 SCL_API scl_status scl_median(scl_array* out, scl_array in, int dim, scl_flags flags);
+
+/* ---- Sorted data ----
+ *
+ * `order` says how the input is sorted, with SCL_NAN_LAST if it was sorted with that. Only
+ * scl_is_sorted checks. Elsewhere unsorted input gives unspecified values, but never an access out
+ * of bounds. */
+
+/* Sets `sorted` to 1 if every line along `dim` is in order, else to 0. `dim` may be SCL_ALL_DIMS.
+ * Takes SCL_NAN_LAST. Waits. */
+SCL_API scl_status scl_is_sorted(int* sorted, scl_array in, int dim, scl_order order,
+                                 scl_flags flags);
+
+typedef enum { SCL_LOWER = 0, SCL_UPPER = 1, SCL_SIDE_MAX_ENUM = 0x7FFFFFFF } scl_side;
+
+/* Where along dim 0 of `sorted` each query would go: before its equals, as in std::lower_bound, or
+ * after them. `positions` has the shape of `queries`, which has the type of `sorted`. A 1-D
+ * `sorted` serves queries of any shape; otherwise the dims after the first match. Takes SCL_INTO,
+ * SCL_INDEX_64 and SCL_NAN_LAST. */
+SCL_API scl_status scl_search_sorted(scl_array* positions, scl_array sorted, scl_array queries,
+                                     scl_side side, scl_order order, scl_flags flags);
+
+/* For ascending 1-D integer keys, three tables over the keys 0 to key_count - 1: where each begins,
+ * where it ends, and how many there are. An absent key gets its insertion point and a count of 0.
+ * Keys outside the range take up positions but get no entry. Takes SCL_INTO and SCL_INDEX_64. */
+SCL_API scl_status scl_key_bounds(scl_array* lower, scl_array* upper, scl_array* counts,
+                                  scl_array sorted_keys, int64_t key_count, scl_flags flags);
+
+/* Merges two sorted 1-D arrays of one type. Of equal keys, those of `a_keys` come first. The values
+ * are both NULL, and then so is `values_out`, or each as long as its keys and of one type. Takes
+ * SCL_INTO and SCL_NAN_LAST. */
+SCL_API scl_status scl_merge(scl_array* keys_out, scl_array* values_out, scl_array a_keys,
+                             scl_array a_values, scl_array b_keys, scl_array b_values,
+                             scl_order order, scl_flags flags);
+
+/* The keys that are in either, or in both, of two sorted 1-D arrays of one type. The inputs may
+ * repeat keys; `out` has each once, in order, with the bits of the first in `a`, or else in `b`.
+ * They take SCL_NAN_LAST. They wait. */
+SCL_API scl_status scl_set_union(scl_array* out, scl_array a, scl_array b, scl_order order,
+                                 scl_flags flags);
+SCL_API scl_status scl_set_intersection(scl_array* out, scl_array a, scl_array b, scl_order order,
+                                        scl_flags flags);
+
+/* ---- Groups ----
+ *
+ * Keys are equal as in the order, so all NaNs are one group, as both zeros are. A group's key has
+ * the bits of its first member. These take SCL_INDEX_64. They wait, as the data sizes their
+ * outputs. */
+
+/* The distinct elements of `in`, ascending and 1-D. For each, `indices` has the column-major
+ * position of its first occurrence and `counts` how often it occurs. `inverse` has the shape of
+ * `in`, and each element's position in `values`. */
+SCL_API scl_status scl_unique(scl_array* values, scl_array* indices, scl_array* inverse,
+                              scl_array* counts, scl_array in, scl_flags flags);
+
+/* The runs of equal neighbours in a 1-D array, which need not be sorted. `offsets` has where each
+ * begins and then the length of `in`, so the runs can be used as segments. */
+SCL_API scl_status scl_run_length_encode(scl_array* values, scl_array* counts, scl_array* offsets,
+                                         scl_array in, scl_flags flags);
+
+/* ---- Sparse matrices ----
+ *
+ * A COO matrix is three 1-D arrays of one length. `rows` and `columns` are indices, from 0.
+ * `values` has any type. It may be NULL, and then so is `values_out`. The error names the first
+ * index that is outside the matrix. All of these take SCL_TRUSTED, and wait without it. */
+
+typedef enum {
+  SCL_BY_ROW = 0,    /* then by column */
+  SCL_BY_COLUMN = 1, /* then by row */
+  SCL_BY_VALUE = 2,  /* ascending */
+  SCL_COO_ORDER_MAX_ENUM = 0x7FFFFFFF
+} scl_coo_order;
+
+/* Sorts the entries in place, and keeps duplicates in their order. On failure the arrays are
+ * unchanged. Also takes SCL_UNSTABLE, and SCL_INTO, which it implies. */
+SCL_API scl_status scl_coo_sort(scl_array rows, scl_array columns, scl_array values,
+                                int64_t row_count, int64_t column_count, scl_coo_order by,
+                                scl_flags flags);
+
+/* The matrix sorted by row or by column, with each place once and its values summed. The outputs
+ * have the inputs' types: integers wrap, b8 is ORed, and f16 and bf16 are rounded once. A sum of 0
+ * stays an entry. Waits. */
+SCL_API scl_status scl_coo_coalesce(scl_array* rows_out, scl_array* columns_out,
+                                    scl_array* values_out, scl_array rows, scl_array columns,
+                                    scl_array values, int64_t row_count, int64_t column_count,
+                                    scl_coo_order by, scl_flags flags);
+
+/* Compress entries in any order. In CSR, `offsets` has row_count + 1 elements, and row r is from
+ * offsets[r] up to offsets[r + 1] of `columns_out`, which ascend and have the type of `columns`.
+ * CSC is the transpose of that. Duplicates keep their order. They also take SCL_INDEX_64, and
+ * either SCL_INTO or SCL_COALESCE, which sums duplicates as scl_coo_coalesce does, and waits. */
+SCL_API scl_status scl_coo_to_csr(scl_array* offsets, scl_array* columns_out, scl_array* values_out,
+                                  scl_array rows, scl_array columns, scl_array values,
+                                  int64_t row_count, int64_t column_count, scl_flags flags);
+SCL_API scl_status scl_coo_to_csc(scl_array* offsets, scl_array* rows_out, scl_array* values_out,
+                                  scl_array rows, scl_array columns, scl_array values,
+                                  int64_t row_count, int64_t column_count, scl_flags flags);
+
+/* ---- Reductions ----
+ *
+ * The reduced dim stays, with length 1. SCL_ALL_DIMS reduces every dim. Floats add in a fixed
+ * order, pairwise or better, so a device gives the same bits on every run. SCL_SKIP_NAN leaves NaNs
+ * out. On a device without f64, a call that computes in f64 runs on the host, and waits.
+ *
+ * `weights` is NULL, or real and broadcast to the data, aligned from dim 0. An element of weight 0
+ * is left out, even a NaN, so b8 weights are a validity mask. */
+
+typedef enum {
+  /* Integers wrap in s64 or u64. f16 and bf16 give f32. With no elements they are 0 and 1. */
+  SCL_SUM = 0,
+  SCL_PRODUCT = 1,
+  /* The first least or greatest element, or the first NaN, or its index: along `dim`, or
+   * column-major for SCL_ALL_DIMS. With SCL_SKIP_NAN, only a line of nothing but NaNs gives the
+   * first of them. Complex types and empty lines are refused. */
+  SCL_MIN = 2,
+  SCL_MAX = 3,
+  SCL_ARGMIN = 4,
+  SCL_ARGMAX = 5,
+  SCL_COUNT_NONZERO = 6, /* a NaN is not zero */
+  SCL_ANY = 7,           /* b8: whether any element is not zero */
+  SCL_ALL = 8,           /* b8: whether no element is zero */
+  SCL_COUNT = 9,         /* of the elements that are not left out */
+  /* f64 for f64, s64 and u64, the input's type if that is complex, else f32. NaN for no elements.
+   */
+  SCL_MEAN = 10,
+  SCL_REDUCTION_MAX_ENUM = 0x7FFFFFFF
+} scl_reduction;
+
+/* Takes SCL_INTO and SCL_SKIP_NAN, and SCL_INDEX_64 where `op` gives indices or counts. */
+SCL_API scl_status scl_reduce(scl_array* out, scl_array in, scl_reduction op, int dim,
+                              scl_flags flags);
+
+/* The sum of weight times element over the sum of the weights, in the type of SCL_MEAN. Where the
+ * weights sum to 0 it is NaN. Takes SCL_INTO and SCL_SKIP_NAN. */
+SCL_API scl_status scl_mean(scl_array* out, scl_array in, scl_array weights, int dim,
+                            scl_flags flags);
+
+/* The two sums of scl_mean, in its type and that type's real one, for combining the means of
+ * several arrays. Takes the same flags. */
+SCL_API scl_status scl_weighted_sum(scl_array* sums, scl_array* weight_sums, scl_array in,
+                                    scl_array weights, int dim, scl_flags flags);
+
+/* The weighted sum of squared distances from the mean, over the sum of the weights less `ddof`; and
+ * its root. So weights count repeats, and `ddof` is 0 for a population and 1 for a sample. They are
+ * NaN where that divisor is not positive or a weight is negative. They are f64 for f64, c64, s64
+ * and u64, else f32. Takes SCL_INTO and SCL_SKIP_NAN. */
+SCL_API scl_status scl_variance(scl_array* variance, scl_array* deviation, scl_array in,
+                                scl_array weights, double ddof, int dim, scl_flags flags);
+
+/* These reduce each segment of each line along `dim`, which in the outputs has an element for each
+ * segment. `offsets` is as in scl_sort_segments. 1-D `weights` lie along `dim`. They must be b8,
+ * except for a mean or a variance. The arg forms give a position along `dim`. Where a segment has
+ * no element of nonzero weight, that position is the length of the line, and min and max are NaN,
+ * or for integers the type's greatest and least. They take the flags of the functions above and
+ * SCL_TRUSTED, and wait without it. */
+SCL_API scl_status scl_reduce_segments(scl_array* out, scl_array values, scl_array weights,
+                                       scl_array offsets, scl_reduction op, int dim,
+                                       scl_flags flags);
+SCL_API scl_status scl_variance_segments(scl_array* variance, scl_array* deviation,
+                                         scl_array values, scl_array weights, scl_array offsets,
+                                         double ddof, int dim, scl_flags flags);
+
+/* The same, where the segments are the runs of 1-D `keys`, as in scl_run_length_encode. `keys` is
+ * as long as `values` is along `dim`. After a sort by key, this is a group-by. They take neither
+ * SCL_INTO nor SCL_TRUSTED. They wait. */
+SCL_API scl_status scl_reduce_by_key(scl_array* keys_out, scl_array* out, scl_array keys,
+                                     scl_array values, scl_array weights, scl_reduction op, int dim,
+                                     scl_flags flags);
+SCL_API scl_status scl_variance_by_key(scl_array* keys_out, scl_array* variance,
+                                       scl_array* deviation, scl_array keys, scl_array values,
+                                       scl_array weights, double ddof, int dim, scl_flags flags);
+
+typedef enum {
+  SCL_INCLUSIVE = 0, /* each sum has its own element */
+  SCL_EXCLUSIVE = 1, /* the first is 0 */
+  SCL_PREFIX_MAX_ENUM = 0x7FFFFFFF
+} scl_prefix;
+
+/* The running sums of each line along `dim`, in the shape of `in` and the type of SCL_SUM.
+ * SCL_ALL_DIMS takes the array as one line in column-major order. Takes SCL_SKIP_NAN and SCL_INTO,
+ * with which the sums of integers may go into any integer type but b8, and wrap in it. */
+SCL_API scl_status scl_prefix_sum(scl_array* out, scl_array in, scl_prefix prefix, int dim,
+                                  scl_flags flags);
+
+/* ---- Nearest neighbours ---- */
+
+typedef enum {
+  SCL_SQUARED_L2 = 0,    /* the least is nearest */
+  SCL_INNER_PRODUCT = 1, /* the greatest is nearest */
+  SCL_COSINE = 2,        /* similarity, so the greatest is nearest; 0 for a vector of length 0 */
+  SCL_METRIC_MAX_ENUM = 0x7FFFFFFF
+} scl_metric;
+
+/* The k nearest points to each query, nearest first, with their scores by `metric`. Both inputs are
+ * f32 or both f64, with the features along dim 0, and `points` has at most one more dim. The
+ * outputs have the shape of `queries`, with k along dim 0. The ranking is exact for scores computed
+ * directly in that type. Ties go to the lower index, and NaN scores last. k above the number of
+ * points is clamped, and a negative k is refused. Takes SCL_INTO and SCL_INDEX_64. Waits. */
+SCL_API scl_status scl_knn(scl_array* scores, scl_array* indices, scl_array points,
+                           scl_array queries, int64_t k, scl_metric metric, scl_flags flags);
 
 /* ---- Data larger than the device ----
  *

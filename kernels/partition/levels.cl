@@ -3,19 +3,17 @@
 // A level splits each of its segments into buckets, which are the segments of the next level.
 // A segment is written as tiles, each grouped by bucket. So a bucket is not in one piece: it has a
 // run in every tile, and whoever reads it gathers those runs.
-//   Word     what is sorted: a key's code or, with PAYLOAD_POSITIONS, the code above its position
+//   STABLE   whether the levels keep equal keys in order and move keys; or else they move codes
+//   Word     uint or ulong, to hold a code
 //   TILE     the words in a tile
 //   MAX_FAN  the most buckets in a segment, a power of two
 #pragma once
 
 #include "common.cl"
 #include "key_order.cl"
-#include "payload.cl"
-
-#define DISTINCT_WORDS (PAYLOAD == PAYLOAD_POSITIONS)
 
 // Zeros and NaNs have codes that lose their bits. They are set aside in input order.
-#define SETS_ASIDE (FLOAT_KEYS && !DISTINCT_WORDS)
+#define SETS_ASIDE (FLOAT_KEYS && !STABLE)
 
 #define NOWHERE 0xFFFFFFFFu
 
@@ -45,6 +43,7 @@ INLINE uint ramp_cell(Ramp ramp, Word word) {
 #define BY_RAMP 0
 #define BY_SEARCH 1
 #define BY_SEARCH_AND_EQUALITY 2  // words equal to a splitter are counted and dropped
+#define BY_SEARCH_AND_POSITION 3  // they go by their position and its, so they are shared out
 
 typedef struct {
   Ramp ramp;  // its low bound and `high` enclose the sample, not every word
@@ -55,7 +54,7 @@ typedef struct {
   uint source_start, source_runs, source_run;
 } Segment;
 
-// A tile of a later level, and the runs that it is gathered from.
+// A listed tile, and the runs that it is gathered from.
 typedef struct {
   uint segment, index, size;
   uint first_run, runs;  // in the tables of runs
@@ -66,7 +65,8 @@ typedef struct {
 typedef struct {
   uint segments;    // a Segment each
   uint splitters;   // for each bucket, its greatest word
-  uint equals;      // for each bucket, how many copies of that word were dropped
+  uint equals;      // for each bucket, how many copies of that word were dropped; or if STABLE, its
+                    // position
   uint runs;        // for each bucket and tile, where the one is in the other
   uint run_starts;  // like the level above's `runs`: where in the segment each run begins
   uint tiles;       // a Tile for each, in the order to split them
@@ -74,6 +74,7 @@ typedef struct {
   uint bucket_step, tile_step;  // the strides of `runs`
   uint bucket_size;             // the mean to aim for
   uint groups;                  // how many work-groups share a segment
+  uint is_ragged;               // a first level whose segments differ, so its tiles are listed
 } Level;
 
 // What is left to do at the end: to write copies of a word, or to sort a bucket that overflowed.
@@ -111,6 +112,12 @@ INLINE global uint* equals_of(global uint* work, Level level, uint segment) {
   return work + level.equals + segment * level.fan;
 }
 
+#define splitter_positions_of equals_of
+
+INLINE global Tile* tiles_of(global uint* work, Level level) {
+  return (global Tile*)(work + level.tiles);
+}
+
 // The index in `runs` of a bucket's first run. Each segment may end with a short tile, so each adds
 // one. Set-aside words count as two buckets after the last.
 INLINE uint first_run_of(Level level, uint start, uint segment, uint bucket) {
@@ -120,16 +127,6 @@ INLINE uint first_run_of(Level level, uint start, uint segment, uint bucket) {
 INLINE uint make_run(uint begin, uint size) { return begin | size << 16; }
 INLINE uint run_begin(uint run) { return run & 0xFFFF; }
 INLINE uint run_size(uint run) { return run >> 16; }
-
-INLINE Word make_word(Job job, Key key, uint position) {
-  const Key code = encode(job.order, key);
-#if DISTINCT_WORDS
-  // Positions are scaled to fill their half, which keeps ramps even across many equal keys.
-  return upsample(code, position << clz(job.length));
-#else
-  return code;
-#endif
-}
 
 // Notes that `count` copies of a splitter belong at `start`. The whole group calls it.
 INLINE void request_fill(global uint* work, Job job, Word word, uint start, uint count) {

@@ -1,4 +1,5 @@
 // Chooses how to split each segment, from a sample that one group draws and sorts.
+// If STABLE, each sample is tagged with its number, which rises with its position.
 #include "group.cl"
 #include "merge.cl"
 #include "partition/levels.cl"
@@ -23,6 +24,13 @@ INLINE uint oversampling_for(Job job, uint fan) { return min(job.oversampling, S
 INLINE uint sample_size(Job job, uint fan) { return fan * oversampling_for(job, fan) - 1; }
 
 #define SAMPLE(i) s->sample.words[PADDED(i)]
+
+INLINE void set_sample(local Plan* s, uint k, Word word) {
+  SAMPLE(k) = word;
+#if STABLE
+  s->sample.tags[PADDED(k)] = k;
+#endif
+}
 
 // Spreads a ramp over the sample's range. If that leaves no bucket far above the mean, the sample
 // need not be sorted, and words find their buckets with no search.
@@ -75,35 +83,64 @@ INLINE void choose_buckets(local Plan* s, global uint* work, Job job, Level leve
   merge_sort(&s->sample, searches ? count : 0);
   FOR_GROUP (b, fan) {
     Word splitter = WORD_MAX;
+    uint position = 0;
     if (b + 1 < fan && searches) {
       const uint i = (b + 1) * step - 1;
       splitter = SAMPLE(i);
+#if STABLE
+      position = sample_position(job.seed, s->sample.tags[PADDED(i)], count, segment.size);
+#endif
       if (splitter == SAMPLE(i - 1) || splitter == SAMPLE(i + 1)) atomic_or(&s->has_ties, 1);
     } else if (b + 1 < fan) {
       splitter = ramp_splitter(segment, b);
     }
     splitters_of(work, level, GROUP)[b] = splitter;
-    equals_of(work, level, GROUP)[b] = 0;
+    equals_of(work, level, GROUP)[b] = position;
   }
   LOCAL_BARRIER();
-  const bool drops = needs_equality || (s->has_ties && !DISTINCT_WORDS);
-  segment.method = drops ? BY_SEARCH_AND_EQUALITY : searches ? BY_SEARCH : BY_RAMP;
+  segment.method = searches ? BY_SEARCH : BY_RAMP;
+  if (needs_equality || s->has_ties) {
+    segment.method = STABLE ? BY_SEARCH_AND_POSITION : BY_SEARCH_AND_EQUALITY;
+  }
   if (THREAD == 0) *segment_at(work, level, GROUP) = segment;
 }
 
-// The first level, whose segments are the lines.
-KERNEL plan_lines(global uint* work, Job job, Level level, SPAN(const Key, keys)) {
+INLINE void list_own_tiles(local Plan* s, global uint* work, Level level, Segment segment) {
+  const uint tiles = level.is_ragged ? CEIL_DIV(segment.size, TILE) : 0;
+  if (THREAD == 0 && tiles != 0) s->before = atomic_add(&TILE_COUNT(work), tiles);
+  LOCAL_BARRIER();
+  FOR_GROUP (t, tiles) {
+    const Tile tile = {GROUP, t, min(segment.size - t * TILE, (uint)TILE),
+                       0,     0, segment.start + t * TILE};
+    tiles_of(work, level)[s->before + t] = tile;
+  }
+}
+
+// The first level, whose segments are the lines. If it is ragged, `lines` has each one's start and
+// length, in order, with some of length 0; and the count of tiles starts as 0.
+KERNEL plan_lines(global uint* work, Job job, Level level, SPAN(const Key, keys),
+                  SPAN(const uint2, lines)) {
   local Plan plan;
   local Plan* s = &plan;
   Segment segment = {0};
   segment.start = GROUP * job.length;
   segment.size = job.length;
   segment.fan = level.fan;
+  if (STABLE && level.is_ragged) {
+    segment.start = lines[lines_offset + GROUP].x;
+    segment.size = lines[lines_offset + GROUP].y;
+    segment.fan = min(CEIL_DIV(segment.size, level.bucket_size), level.fan);
+  }
   keys += keys_offset + segment.start;
   if (THREAD == 0) {
     if (GROUP == 0) FILL_COUNT(work) = OVERFLOW_COUNT(work) = 0;
     work[job.aside_starts + 2 * GROUP] = work[job.aside_starts + 2 * GROUP + 1] = NOWHERE;
   }
+  if (STABLE && segment.size == 0) {
+    if (THREAD == 0) *segment_at(work, level, GROUP) = segment;
+    return;
+  }
+  if (STABLE) list_own_tiles(s, work, level, segment);
 
   // A word that fills a whole step of the sample is sure to become a splitter.
   const uint step = oversampling_for(job, segment.fan), count = sample_size(job, segment.fan);
@@ -114,11 +151,10 @@ KERNEL plan_lines(global uint* work, Job job, Level level, SPAN(const Key, keys)
     Word word[BATCH];
     UNROLL for (uint j = 0; j < BATCH; ++j) {
       const uint k = min(first + j * THREADS, drawn - 1);
-      const uint position = sample_position(job.seed, k, drawn, segment.size);
-      word[j] = make_word(job, keys[position], position);
+      word[j] = encode(job.order, keys[sample_position(job.seed, k, drawn, segment.size)]);
     }
     UNROLL for (uint j = 0; j < BATCH; ++j) {
-      if (first + j * THREADS < drawn) SAMPLE(first + j * THREADS) = word[j];
+      if (first + j * THREADS < drawn) set_sample(s, first + j * THREADS, word[j]);
     }
   }
   choose_buckets(s, work, job, level, segment, SETS_ASIDE);
@@ -171,7 +207,7 @@ INLINE uint scan_runs(local Plan* s, global uint* run_starts, const global uint*
 }
 
 // A later level, whose segments are the buckets of the level `above`.
-KERNEL plan_buckets(global uint* work, Job job, Level level, Level above, SPAN(const Word, words)) {
+KERNEL plan_buckets(global uint* work, Job job, Level level, Level above, SPAN(const Key, words)) {
   local Plan plan;
   local Plan* s = &plan;
   OPEN(words);
@@ -191,13 +227,13 @@ KERNEL plan_buckets(global uint* work, Job job, Level level, Level above, SPAN(c
   const global uint* equals = equals_of(work, above, parent_index);
 
   if (THREAD == 0) s->before = 0;
-  uint before = equals_before(equals, bucket);
+  uint before = STABLE ? 0 : equals_before(equals, bucket);
   segment.size = scan_runs(s, run_starts, runs, segment.source_runs, &before);
   group_add(&s->before, before);
   LOCAL_BARRIER();
   segment.start = parent.start + s->before;
   request_fill(work, job, splitters_of(work, above, parent_index)[bucket],
-               segment.start + segment.size, equals[bucket]);
+               segment.start + segment.size, STABLE ? 0 : equals[bucket]);
   if (segment.size == 0) {
     if (THREAD == 0) *segment_at(work, level, GROUP) = segment;
     return;
@@ -216,9 +252,10 @@ KERNEL plan_buckets(global uint* work, Job job, Level level, Level above, SPAN(c
     UNROLL for (uint j = 0; j < BATCH; ++j) {
       word[j] = words[parent.start + run[j] * TILE + run_begin(runs[run[j]]) + position[j] -
                       run_starts[run[j]]];
+      if (STABLE) word[j] = encode(job.order, word[j]);
     }
     UNROLL for (uint j = 0; j < BATCH; ++j) {
-      if (first + j * THREADS < count) SAMPLE(first + j * THREADS) = word[j];
+      if (first + j * THREADS < count) set_sample(s, first + j * THREADS, word[j]);
     }
   }
   choose_buckets(s, work, job, level, segment, false);
@@ -255,6 +292,6 @@ KERNEL list_tiles(global uint* work, Level level, Level above, uint segments) {
                        segment.source_run + run[0],
                        run[1] - run[0] + 1,
                        segment.source_start + run[0] * TILE};
-    ((global Tile*)(work + level.tiles))[base + before + t - first] = tile;
+    tiles_of(work, level)[base + before + t - first] = tile;
   }
 }

@@ -1,10 +1,10 @@
 // Sorts the buckets that were too large for the finish, whatever their size. Splitters come from a
 // random sample, so on any input these are few and little above the capacity. A group gathers one
-// into its place in `room`, sorts chunks of it on chip and merges them by the bitonic network.
+// into its place in the output, sorts chunks of it on chip and merges them by the bitonic network.
 //   SLOTS  a power of two here
 #include "group.cl"
 #include "merge.cl"
-#include "partition/result.cl"
+#include "partition/levels.cl"
 
 typedef struct {
   Slots slots;
@@ -60,15 +60,15 @@ INLINE void merge_across_chunks(global Word* bucket, uint size, uint length) {
   }
 }
 
-KERNEL recover_overflows(global uint* work, Job job, Level level, SPAN(const Word, words),
-                         SPAN(Word, room), RESULT_PARAMETERS) {
+KERNEL recover_overflows(global uint* work, Job job, Level level, SPAN(Key, keys_out),
+                         SPAN(const Word, words)) {
   local Recovery s;
   OPEN(words);
-  OPEN(room);
+  OPEN(keys_out);
   for (uint o = GROUP; o < OVERFLOW_COUNT(work); o += get_num_groups(0)) {
     const Overflow overflow = ((const global Overflow*)(work + job.overflows))[o];
     const Segment segment = *segment_at(work, level, overflow.segment);
-    global Word* bucket = room + overflow.start;
+    global Word* bucket = keys_out + overflow.start;
     gather_runs(
         &s, bucket, words + segment.start,
         work + level.runs + first_run_of(level, segment.start, overflow.segment, overflow.bucket),
@@ -78,7 +78,6 @@ KERNEL recover_overflows(global uint* work, Job job, Level level, SPAN(const Wor
       merge_across_chunks(bucket, overflow.size, sorted);
       sort_chunks(&s, bucket, overflow.size);
     } while ((sorted *= 2) < overflow.size);
-    const Result result = RESULT_AT(overflow.start);
-    for (uint i = THREAD; i < overflow.size; i += THREADS) store_result(result, job, i, bucket[i]);
+    FOR_GROUP (i, overflow.size) bucket[i] = decode(job.order, bucket[i]);
   }
 }

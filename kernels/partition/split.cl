@@ -1,11 +1,6 @@
 // Groups each tile of a segment by bucket, writes it back whole, and notes where its runs are.
 // No tile depends on another, and no bucket has a capacity to exceed.
-#include "group.cl"
-#include "partition/gather.cl"
-#include "partition/levels.cl"
-
-#define ITEMS (TILE / THREADS)
-#define OWN_BUCKETS CEIL_DIV(MAX_FAN, THREADS)
+#include "partition/splitters.cl"
 
 // Buckets go by their padded index, in bytes of a counter. Past them are counters for the words
 // that are not kept: one for each lane, as atomics on one address take turns, and a branch around
@@ -14,16 +9,7 @@
 #define NO_BUCKET (4 * (BUCKETS + LANE))
 #define DROPPED (BUCKETS + TEAM_SIZE)
 #define COUNTER(bucket) ((local uint*)((local char*)s->counts + (bucket)))
-#define SPLITTER(bucket) (*(local Word*)((local char*)s->splitters + (bucket) * (sizeof(Word) / 4)))
-
-// A team holds adjacent words, so in sorted input most threads have only one bucket.
-#define FIRST_ITEM (TEAM * (TEAM_SIZE * ITEMS) + LANE)
-#define FOR_EACH_ITEM(j) UNROLL for (uint j = 0; j < ITEMS; ++j)
-// Accesses to local memory go in batches, so that their latencies overlap.
-#define BATCH MIN(ITEMS, 8)
-#define FOR_EACH_BATCH(first) UNROLL for (uint first = 0; first < ITEMS; first += BATCH)
-#define FOR_EACH_IN_BATCH(k) UNROLL for (uint k = 0; k < BATCH; ++k)
-#define IS_HELD(j) ((int)((j)*TEAM_SIZE) < (int)(size - FIRST_ITEM))
+#define SPLITTER(bucket) SPLITTER_IN(s->splitters, bucket)
 
 typedef struct {
   union {
@@ -53,19 +39,6 @@ INLINE void load_splitters(local Split* s, Segment segment, const global Word* s
   if (THREAD < TEAM_SIZE) SPLITTER(NO_BUCKET) = 0;
 }
 
-// Each position is a multiple of twice the step, so padding both and adding them is exact.
-INLINE void search_splitters(local Split* s, uint* bucket, const Word* word, uint fan) {
-  FOR_EACH_IN_BATCH(k) bucket[k] = 0;
-  UNROLL for (uint step = MAX_FAN / 2; step > 0; step /= 2) {
-    if (step >= fan) continue;
-    Word probe[BATCH];
-    FOR_EACH_IN_BATCH(k) probe[k] = (&SPLITTER(bucket[k]))[PADDED(step - 1)];
-    FOR_EACH_IN_BATCH(k) {
-      if (probe[k] < word[k]) bucket[k] += 4 * PADDED(step);
-    }
-  }
-}
-
 // Finds and counts each word's bucket. Two share a register, so that more groups fit at once.
 INLINE void count_buckets(local Split* s, uint* pairs, const Word* word, uint size,
                           Segment segment) {
@@ -76,12 +49,12 @@ INLINE void count_buckets(local Split* s, uint* pairs, const Word* word, uint si
       FOR_EACH_IN_BATCH(k)
       bucket[k] = 4 * PADDED(ramp_cell(segment.ramp, clamp(word[first + k], low, high)));
     } else {
-      search_splitters(s, bucket, word + first, segment.fan);
+      search_splitters(s->splitters, bucket, word + first, segment.fan);
     }
     if (size < TILE) {
       FOR_EACH_IN_BATCH(k) bucket[k] = IS_HELD(first + k) ? bucket[k] : NO_BUCKET;
     }
-    if (!DISTINCT_WORDS && segment.method == BY_SEARCH_AND_EQUALITY) {
+    if (segment.method == BY_SEARCH_AND_EQUALITY) {
       bool is_equal[BATCH];
       FOR_EACH_IN_BATCH(k) is_equal[k] = word[first + k] == SPLITTER(bucket[k]);
       FOR_EACH_IN_BATCH(k) {
@@ -112,7 +85,7 @@ INLINE uint place_runs(local Split* s, global uint* work, Job job, Level level, 
     work[level.runs + first_run_of(level, segment.start, index, b) + tile * level.tile_step] =
         make_run(begin, count[k]);
     begin += count[k];
-    if (DISTINCT_WORDS || s->counts[DROPPED + PADDED(b)] == 0) continue;
+    if (s->counts[DROPPED + PADDED(b)] == 0) continue;
     atomic_add(&equals_of(work, level, index)[b], s->counts[DROPPED + PADDED(b)]);
     if (SETS_ASIDE && is_ambiguous(job.order, s->splitters[PADDED(b)])) s->has_ambiguous = 1;
   }
@@ -200,7 +173,7 @@ KERNEL split_lines(global uint* work, Job job, Level level, SPAN(Word, out),
   LOCAL_BARRIER();
 
   uint pairs[ITEMS / 2];
-  FOR_EACH_ITEM (j) word[j] = make_word(job, word[j], tile * TILE + FIRST_ITEM + j * TEAM_SIZE);
+  FOR_EACH_ITEM (j) word[j] = encode(job.order, word[j]);
   count_buckets(&s, pairs, word, size, segment);
   GLOBAL_BARRIER();
   const uint kept = place_runs(&s, work, job, level, segment, index, tile);
@@ -225,7 +198,7 @@ KERNEL split_buckets(global uint* work, Job job, Level level, Level above, SPAN(
   local Split s;
   OPEN(words);
   const uint listed = TILE_COUNT(work);
-  const Tile tile = ((const global Tile*)(work + level.tiles))[GROUP];
+  const Tile tile = tiles_of(work, level)[GROUP];
   clear_counts(&s);
   clear_heads(s.heads, TILE);
   LOCAL_BARRIER();
@@ -233,12 +206,7 @@ KERNEL split_buckets(global uint* work, Job job, Level level, Level above, SPAN(
 
   const uint size = tile.size;
   const Segment segment = *segment_at(work, level, tile.segment);
-  FOR_GROUP (r, tile.runs) {
-    const uint run = work[above.runs + tile.first_run + r];
-    const uint place = work[level.run_starts + tile.first_run + r] - tile.index * TILE;
-    mark_run(s.heads, s.shifts, size, place, run_size(run),
-             tile.source + r * TILE + run_begin(run));
-  }
+  mark_tile_runs(s.heads, s.shifts, work, level, above, tile);
   LOCAL_BARRIER();
 
   Word word[ITEMS];

@@ -5,6 +5,24 @@
 #include "core/overlap.h"
 
 namespace scl {
+namespace {
+
+constexpr int64_t kWidestType = 16;  // an operation may give a shape any type
+
+bool overflows(const Shape& shape) {
+  int64_t bytes = kWidestType;
+  for (int d = 0; d < shape.ndims; ++d) {
+    if (__builtin_mul_overflow(bytes, std::max<int64_t>(shape.dims[d], 1), &bytes)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+int64_t require_count(int64_t count, const char* name) {
+  if (count < 0) fail(SCL_ERR_ARGUMENT, name, " is ", count, ", which is negative");
+  return count;
+}
 
 const Device& require_device(int index) {
   const auto count = int(devices().size());
@@ -26,19 +44,31 @@ Shape require_shape(int ndims, const int64_t* dims) {
   }
   Shape shape{ndims, {}};
   std::copy_n(&require_pointer(dims, "dims"), ndims, shape.dims.begin());
-  int64_t bytes = 16;  // of the widest type, as an operation may give this shape any type
   for (int d = 0; d < ndims; ++d) {
     if (dims[d] < 0) fail(SCL_ERR_SHAPE, "dims[", d, "] is ", dims[d], ", which is negative");
-    if (__builtin_mul_overflow(bytes, std::max<int64_t>(dims[d], 1), &bytes)) {
-      fail(SCL_ERR_SHAPE, "dims is ", shape.text(), ", whose size overflows");
-    }
+  }
+  if (overflows(shape)) fail(SCL_ERR_SHAPE, "dims is ", shape.text(), ", whose size overflows");
+  return shape;
+}
+
+Shape require_size(const Shape& shape) {
+  if (overflows(shape)) {
+    fail(SCL_ERR_SHAPE, "the result would have shape ", shape.text(), ", whose size overflows");
   }
   return shape;
 }
 
+Shape require_table(int64_t count, const char* name, int64_t more) {
+  if (require_count(count, name) > INT64_MAX / kWidestType - more) {
+    fail(SCL_ERR_SHAPE, name, " is ", count, ", and the size of a table that long overflows");
+  }
+  return {1, {count + more}};
+}
+
 void require_flags(scl_flags flags, scl_flags accepted) {
-  constexpr const char* kNames[] = {"SCL_INDEX_64", "SCL_INTO",     "SCL_UNSTABLE", "SCL_UNSORTED",
-                                    "SCL_NAN_LAST", "SCL_SKIP_NAN", "SCL_TRUSTED"};
+  constexpr const char* kNames[] = {
+      "SCL_INDEX_64", "SCL_INTO",    "SCL_UNSTABLE", "SCL_UNSORTED",  "SCL_NAN_LAST",
+      "SCL_SKIP_NAN", "SCL_TRUSTED", "SCL_COALESCE", "SCL_NAN_FIRST", "SCL_NULLS_FIRST"};
   const scl_flags extra = flags & ~accepted;
   if (extra == 0) return;
   const auto bit = size_t(__builtin_ctz(extra));
@@ -54,6 +84,43 @@ Array require_keys(scl_array handle, const char* name) {
     fail(SCL_ERR_TYPE, name, " has type ", array.type->name, ", and complex numbers have no order");
   }
   return array;
+}
+
+Array require_indices(scl_array handle, const char* name) {
+  Array array = require_array(handle, name);
+  if (!is_integer(*array.type) || array.type->bytes < 4) {
+    fail(SCL_ERR_TYPE, name, " has type ", array.type->name, " but must have s32, u32, s64 or u64");
+  }
+  return array;
+}
+
+Array require_offsets(scl_array handle) {
+  Array offsets = require_1d(require_indices(handle, "offsets"), "offsets");
+  if (offsets.bytes() == 0) {
+    fail(SCL_ERR_SHAPE, "offsets is empty but must hold one more than there are segments");
+  }
+  return offsets;
+}
+
+Array require_1d(Array array, const char* name) {
+  if (!array.shape().is_1d()) {
+    fail(SCL_ERR_SHAPE, name, " has shape ", array.shape().text(), " but must be 1-D");
+  }
+  return array;
+}
+
+Array require_beside(scl_array handle, const char* name, const Array& other,
+                     const char* other_name) {
+  Array array = require_array(handle, name);
+  if (array.shape().trimmed() != other.shape().trimmed())
+    require_same_shape(array, name, other, other_name);
+  return array;
+}
+
+void require_type(const Array& array, const char* name, const DType& type) {
+  if (array.type != &type) {
+    fail(SCL_ERR_TYPE, name, " has type ", array.type->name, " but must have ", type.name);
+  }
 }
 
 void require_dim(int dim, const Array& array, const char* name) {
@@ -73,6 +140,22 @@ KeyOrder require_order(const scl_order& order, scl_flags flags, const DType& typ
     fail(SCL_ERR_ARGUMENT, "order is ", value, " but must be SCL_ASCENDING or SCL_DESCENDING");
   }
   return key_order(type, value == SCL_DESCENDING, (flags & SCL_NAN_LAST) != 0);
+}
+
+void require_same_type(const Array& array, const char* name, const Array& other,
+                       const char* other_name) {
+  if (array.type != other.type) {
+    fail(SCL_ERR_TYPE, name, " has type ", array.type->name, " but ", other_name, " has ",
+         other.type->name);
+  }
+}
+
+void require_same_shape(const Array& array, const char* name, const Array& other,
+                        const char* other_name) {
+  if (array.shape() != other.shape()) {
+    fail(SCL_ERR_SHAPE, name, " has shape ", array.shape().text(), " but ", other_name, " has ",
+         other.shape().text());
+  }
 }
 
 void require_same_context(const Array& array, const char* name, const Array& other,

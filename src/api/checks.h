@@ -28,17 +28,40 @@ template <class Enum>
   fail(SCL_ERR_ARGUMENT, name, " is ", raw_value(value), ", which is no ", type);
 }
 
+// For an enum whose values are from 0 to `last`.
+template <class Enum>
+void require_enum(const Enum& value, Enum last, const char* name, const char* type) {
+  if (raw_value(value) < 0 || raw_value(value) > last) refuse_enum(value, name, type);
+}
+
+int64_t require_count(int64_t count, const char* name);
+
 const Device& require_device(int index);
 const DType& require_dtype(const scl_dtype& type);
 Shape require_shape(int ndims, const int64_t* dims);
+// For a shape that the library has worked out.
+Shape require_size(const Shape& shape);
+// The 1-D shape of `count` + `more` elements.
+Shape require_table(int64_t count, const char* name, int64_t more);
 void require_flags(scl_flags flags, scl_flags accepted);
 
 // An array of a type that has an order.
 Array require_keys(scl_array handle, const char* name);
+Array require_indices(scl_array handle, const char* name);
+Array require_offsets(scl_array handle);
+Array require_1d(Array array, const char* name);
+// A 1-D array as long as `other`.
+Array require_beside(scl_array handle, const char* name, const Array& other,
+                     const char* other_name);
+void require_type(const Array& array, const char* name, const DType& type);
 void require_dim(int dim, const Array& array, const char* name);
 void require_dim_or_all(int dim, const Array& array, const char* name);
 KeyOrder require_order(const scl_order& order, scl_flags flags, const DType& type);
 
+void require_same_type(const Array& array, const char* name, const Array& other,
+                       const char* other_name);
+void require_same_shape(const Array& array, const char* name, const Array& other,
+                        const char* other_name);
 void require_same_context(const Array& array, const char* name, const Array& other,
                           const char* other_name);
 void require_no_repeats(const Array& array, const char* name);

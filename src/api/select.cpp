@@ -24,8 +24,7 @@ void select_window(scl_array* values, scl_array* indices, const Array& keys, int
 }
 
 std::vector<double> require_quantiles(const double* quantiles, int64_t count) {
-  if (count < 0) fail(SCL_ERR_ARGUMENT, "count is ", count, ", which is negative");
-  if (count > 0) require_pointer(quantiles, "quantiles");
+  if (require_count(count, "count") > 0) require_pointer(quantiles, "quantiles");
   for (int64_t i = 0; i < count; ++i) {
     if (!(quantiles[i] >= 0 && quantiles[i] <= 1)) {
       fail(SCL_ERR_ARGUMENT, "quantiles[", i, "] is ", quantiles[i], " but must be from 0 to 1");
@@ -43,8 +42,7 @@ void quantile(scl_array* out, scl_array in, const std::vector<double>& quantiles
     fail(SCL_ERR_ARGUMENT, "in has shape ", keys.shape().text(),
          ", and an empty line has no quantiles");
   }
-  const Shape wanted = keys.shape().with_line_length(dim, int64_t(quantiles.size()));
-  const Shape shape = require_shape(wanted.ndims, wanted.dims.data());
+  const Shape shape = require_size(keys.shape().with_line_length(dim, int64_t(quantiles.size())));
   const bool is_narrow_float = keys.type->kind == Kind::kFloat && keys.type->bytes <= 4;
   const DType& type =
       interpolates(method) ? dtype(is_narrow_float ? SCL_F32 : SCL_F64) : *keys.type;
@@ -64,7 +62,7 @@ scl_status scl_topk(scl_array* values, scl_array* indices, scl_array in, int64_t
     require_flags(flags, kRankFlags | SCL_UNSORTED);
     const Array keys = require_keys(in, "in");
     require_dim(dim, keys, "in");
-    if (k < 0) fail(SCL_ERR_ARGUMENT, "k is ", k, ", which is negative");
+    require_count(k, "k");
     select_window(values, indices, keys, 0, std::min(k, keys.shape().dims[dim]), dim,
                   require_order(order, flags, *keys.type), flags);
   });
@@ -90,9 +88,7 @@ scl_status scl_kth(scl_array* values, scl_array* indices, scl_array in, int64_t 
 scl_status scl_quantile(scl_array* out, scl_array in, const double* quantiles, int64_t count,
                         scl_quantile_method method, int dim, scl_flags flags) {
   return guard(__func__, [&] {
-    if (raw_value(method) < SCL_QUANTILE_LINEAR || raw_value(method) > SCL_QUANTILE_MIDPOINT) {
-      refuse_enum(method, "method", "scl_quantile_method");
-    }
+    require_enum(method, SCL_QUANTILE_MIDPOINT, "method", "scl_quantile_method");
     quantile(out, in, require_quantiles(quantiles, count), method, dim, flags);
   });
 }

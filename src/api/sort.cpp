@@ -50,10 +50,7 @@ scl_status scl_sort_by_key(scl_array* keys_out, scl_array* values_out, scl_array
     require_flags(flags, kSortFlags);
     const Array key_array = require_keys(keys, "keys");
     const Array value_array = require_array(values, "values");
-    if (value_array.shape() != key_array.shape()) {
-      fail(SCL_ERR_SHAPE, "values has shape ", value_array.shape().text(), " but keys has ",
-           key_array.shape().text());
-    }
+    require_same_shape(value_array, "values", key_array, "keys");
     require_dim(dim, key_array, "keys");
     const KeyOrder key_order = require_order(order, flags, *key_array.type);
 
@@ -63,6 +60,34 @@ scl_status scl_sort_by_key(scl_array* keys_out, scl_array* values_out, scl_array
     operands.add_output(values_out, "values_out", *value_array.type, key_array.shape(), "values");
     operands.run([&](const Operands::Outputs& outputs) {
       sort_along(dim, key_order, {key_array, outputs[0], value_array, outputs[1]});
+    });
+  });
+}
+
+scl_status scl_sort_segments(scl_array* keys_out, scl_array* values_out, scl_array keys,
+                             scl_array values, scl_array offsets, scl_order order,
+                             scl_flags flags) {
+  return guard(__func__, [&] {
+    require_flags(flags, kSortFlags | SCL_TRUSTED);
+    SortArrays arrays{require_1d(require_keys(keys, "keys"), "keys"), {}, {}, {}};
+    if (values != nullptr || values_out != nullptr) {
+      arrays.values = require_beside(values, "values", arrays.keys, "keys");
+    }
+    const Array bounds = require_offsets(offsets);
+    const KeyOrder key_order = require_order(order, flags, *arrays.keys.type);
+
+    Operands operands(arrays.keys, "keys", flags);
+    operands.add_input(bounds, "offsets");
+    if (arrays.values) operands.add_input(*arrays.values, "values");
+    operands.add_output(keys_out, "keys_out", *arrays.keys.type, arrays.keys.shape(), "keys");
+    if (arrays.values) {
+      operands.add_output(values_out, "values_out", *arrays.values->type, arrays.values->shape(),
+                          "values");
+    }
+    operands.run([&](const Operands::Outputs& outputs) {
+      arrays.keys_out = outputs[0];
+      if (arrays.values) arrays.values_out = outputs[1];
+      sort_segments(key_order, arrays, bounds, (flags & SCL_TRUSTED) != 0);
     });
   });
 }

@@ -12,6 +12,19 @@ int64_t Shape::elements() const {
   return count;
 }
 
+Shape Shape::trimmed() const {
+  Shape shape = *this;
+  while (shape.ndims > 1 && shape.dims[shape.ndims - 1] == 1) shape.dims[--shape.ndims] = 0;
+  return shape;
+}
+
+bool Shape::broadcasts_to(const Shape& other) const {
+  for (int d = 0; d < ndims; ++d) {
+    if (dims[d] != 1 && (d >= other.ndims || dims[d] != other.dims[d])) return false;
+  }
+  return true;
+}
+
 Shape Shape::with_line_length(int dim, int64_t length) const {
   Shape shape = *this;
   if (dim == SCL_ALL_DIMS) std::fill_n(shape.dims.begin(), ndims, 1);
@@ -36,6 +49,14 @@ Layout Layout::dense(const Shape& shape, int64_t offset) {
 }
 
 bool Layout::is_dense() const { return same_elements(*this, dense(shape, offset)); }
+
+Layout Layout::broadcast_to(const Shape& other) const {
+  Layout layout{other, offset, {}};
+  for (int d = 0; d < std::min(shape.ndims, other.ndims); ++d) {
+    if (shape.dims[d] != 1) layout.strides[d] = strides[d];
+  }
+  return layout;
+}
 
 Layout Layout::with_dim_first(int dim) const {
   Layout moved = *this;

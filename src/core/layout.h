@@ -19,6 +19,13 @@ struct Shape {
   int64_t elements() const;
   std::string text() const;
 
+  // Without trailing dims of 1.
+  Shape trimmed() const;
+  bool is_1d() const { return trimmed().ndims == 1; }
+
+  // Whether each dim, from dim 0, is 1 or the other's.
+  bool broadcasts_to(const Shape& other) const;
+
   // For these, `dim` may be SCL_ALL_DIMS, which makes the array one line along dim 0.
   int64_t line_length(int dim) const { return dim == SCL_ALL_DIMS ? elements() : dims[dim]; }
   Shape with_line_length(int dim, int64_t length) const;
@@ -35,6 +42,9 @@ struct Layout {
   static Layout dense(const Shape& shape, int64_t offset = 0);
 
   bool is_dense() const;
+
+  // The shape broadcasts to `other`.
+  Layout broadcast_to(const Shape& other) const;
 
   // The same elements with `dim` as dim 0 and the others after it, in their order.
   Layout with_dim_first(int dim) const;

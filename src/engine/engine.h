@@ -2,70 +2,18 @@
 #pragma once
 
 #include <memory>
-#include <vector>
+#include <optional>
 
-#include "core/key_order.h"
-#include "runtime/array.h"
+#include "engine/jobs/nearest.h"
+#include "engine/jobs/reduce.h"
+#include "engine/jobs/search.h"
+#include "engine/jobs/select.h"
+#include "engine/jobs/sort.h"
+#include "engine/jobs/transform.h"
 
 namespace scl {
 
-// The values of kernels/payload.cl.
-enum class Payload { kNone = 0, kPositions = 1, kValues = 2 };
-
-// `lines` adjacent lines of `length` keys, neither of them 0.
-struct KeyLines {
-  KeyOrder order;
-  int key_bytes;
-  int64_t length, lines;
-  Span keys;
-
-  int64_t elements() const { return length * lines; }
-};
-
-// A stable sort of each line. An output is either the input that it replaces, or apart from every
-// other span.
-struct SortJob : KeyLines {
-  Span keys_out{};
-
-  Payload payload = Payload::kNone;
-  int value_bytes = 0;
-  Span values{};  // only with Payload::kValues
-  Span values_out{};
-};
-
-// Windows of `count` adjacent elements of each sorted line, which they lie within. A task is one
-// window of one line, and the outputs hold the tasks in turn, apart from the input.
-struct SelectJob : KeyLines {
-  int64_t windows = 1;  // to a line
-  int64_t count = 1;
-  int64_t first = 0;            // where each window starts, unless there are `firsts`
-  Span firsts{};                // an int64_t for each task
-  bool propagates_nan = false;  // a line with a NaN, which is last, gives quiet NaNs
-  bool sorted = true;           // or a window's elements may come in any order
-
-  Span keys_out{};
-  int position_bytes = 0;  // 0 if there is no positions_out
-  Span positions_out{};
-
-  int64_t tasks() const { return lines * windows; }
-  bool is_prefix() const { return first == 0 && firsts.storage == nullptr && !propagates_nan; }
-};
-
-// The two steps around the selection of quantiles, whose keys are in ascending order.
-struct QuantileJob : KeyLines {
-  std::vector<double> quantiles{};
-  scl_quantile_method method = SCL_QUANTILE_LINEAR;
-  bool skips_nan = false;
-  int64_t count = 1;  // of each window: 2 where there is something to interpolate
-
-  // For each task: its window's start (int64_t), how far across the window the quantile lies
-  // (double), the window, and the result.
-  Span firsts{}, fractions{}, windows{}, out{};
-  int out_bytes = 0;
-
-  int64_t tasks() const { return lines * int64_t(quantiles.size()); }
-};
-
+// Unless it says otherwise, no job is empty.
 class Engine {
  public:
   virtual ~Engine() = default;
@@ -75,6 +23,10 @@ class Engine {
 
   // Gets all of its scratch and kernels before it writes to an output.
   virtual void sort(const SortJob& job) = 0;
+
+  // The same. Wrong offsets leave the outputs unspecified if they are trusted. Otherwise it waits,
+  // and then writes nothing and returns false.
+  virtual bool sort_segments(const SegmentSortJob& job) = 0;
 
   // Does nothing and returns false where sorting the lines would be faster.
   virtual bool select(const SelectJob& job) = 0;
@@ -87,6 +39,33 @@ class Engine {
 
   // Writes `out`, as f32 or f64, from `windows` and `fractions`.
   virtual void interpolate(const QuantileJob& job) = 0;
+
+  virtual void search(const SearchJob& job) = 0;
+  virtual void find_key_bounds(const BoundsJob& job) = 0;
+
+  // The marks in each of the engine's chunks of the keys, which list_marks needs. Waits.
+  virtual MarkCounts count_marks(const MarkJob& job) = 0;
+
+  // Writes the marks' positions and then the number of keys; and unless `runs` is none, for each
+  // key the number of the last mark up to it.
+  virtual void list_marks(const MarkJob& job, const MarkCounts& counts, const Indices& positions,
+                          const Indices& runs) = 0;
+
+  // Waits.
+  virtual std::optional<int64_t> find_bad_index(const IndexCheck& check) = 0;
+
+  virtual void gather(const GatherJob& job) = 0;
+  virtual void combine_indices(const CombineJob& job) = 0;
+  virtual void pack(const PackJob& job) = 0;
+
+  // It needs nothing that pack has not got already.
+  virtual void unpack(const UnpackJob& job) = 0;
+
+  virtual void reduce(const ReduceJob& job) = 0;
+  virtual void reduce_segments(const SegmentReduceJob& job) = 0;
+  virtual void prefix_sum(const PrefixJob& job) = 0;
+
+  virtual void find_nearest(const NearestJob& job) = 0;
 };
 
 std::unique_ptr<Engine> make_opencl_engine(Context& context);
@@ -95,5 +74,11 @@ std::unique_ptr<Engine> make_host_engine(Context& context);
 inline std::unique_ptr<Engine> make_engine(Context& context) {
   return context.runs_kernels() ? make_opencl_engine(context) : make_host_engine(context);
 }
+
+// `may_overwrite` says that the keys are a copy, which saves a sort the room for its output.
+void select_or_sort(Context& context, Engine& engine, SelectJob job, bool may_overwrite);
+
+// The bytes that a search for neighbours may fill with scores.
+int64_t nearest_room(Context& context);
 
 }  // namespace scl

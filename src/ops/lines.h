@@ -23,6 +23,7 @@ class LineOutput {
   // Where the target cannot be written directly and `replaced` is a copy, that copy is reused.
   LineOutput(const Array& target, int dim, const LineInput* replaced = nullptr);
 
+  const Array& lines() const { return lines_; }
   Span span() const { return lines_.span(); }
 
   void deliver(Engine& engine) const;

@@ -6,24 +6,6 @@
 #include "ops/sort.h"
 
 namespace scl {
-namespace {
-
-// `may_overwrite` says that the keys are a copy, which saves a sort the room for its output.
-void select(Context& context, Engine& engine, SelectJob job, bool may_overwrite) {
-  if (engine.select(job)) return;
-  Pool& pool = context.pool();
-  SortJob sort{job, may_overwrite ? job.keys : Span{pool.allocate(job.elements() * job.key_bytes)}};
-  if (job.position_bytes != 0) {
-    sort.payload = Payload::kPositions;
-    sort.value_bytes = job.position_bytes;
-    sort.values_out = {pool.allocate(job.elements() * job.position_bytes)};
-  }
-  engine.sort(sort);
-  job.keys = sort.keys_out;
-  engine.take_windows(job, sort.values_out);
-}
-
-}  // namespace
 
 void select_along(int dim, const KeyOrder& order, int64_t first, bool sorted,
                   const SelectArrays& arrays) {
@@ -49,7 +31,7 @@ void select_along(int dim, const KeyOrder& order, int64_t first, bool sorted,
     job.positions_out = positions_out.emplace(*arrays.positions_out, dim).span();
   }
 
-  select(context, *engine, job, keys.is_copy);
+  select_or_sort(context, *engine, job, keys.is_copy);
   if (keys_out) keys_out->deliver(*engine);
   if (positions_out) positions_out->deliver(*engine);
 }
@@ -78,7 +60,7 @@ void quantiles_along(int dim, const Array& out, const Array& keys, std::vector<d
   selection.firsts = job.firsts;
   selection.propagates_nan = !skip_nan && job.order.is_float();
   selection.keys_out = job.windows;
-  select(context, *engine, selection, lines.is_copy);
+  select_or_sort(context, *engine, selection, lines.is_copy);
 
   if (interpolates(method)) engine->interpolate(job);
   output.deliver(*engine);

@@ -1,13 +1,15 @@
 #include "ops/sort.h"
 
-#include "ops/lines.h"
+#include "ops/steps.h"
 
 namespace scl {
+namespace {
 
-void sort_along(int dim, const KeyOrder& order, const SortArrays& arrays) {
-  if (arrays.keys.shape().elements() == 0) return;
-  const auto engine = make_engine(*arrays.keys.context);
-  const LineInput keys(*engine, arrays.keys, dim);
+// Calls `sort` with the job that the arrays make, which is not empty.
+template <class Sort>
+void sort_as_lines(Engine& engine, int dim, const KeyOrder& order, const SortArrays& arrays,
+                   const Sort& sort) {
+  const LineInput keys(engine, arrays.keys, dim);
   SortJob job{keys.as_keys(order)};
 
   std::optional<LineOutput> keys_out;
@@ -23,14 +25,38 @@ void sort_along(int dim, const KeyOrder& order, const SortArrays& arrays) {
   if (arrays.values_out) {
     job.payload = arrays.values ? Payload::kValues : Payload::kPositions;
     job.value_bytes = arrays.values_out->type->bytes;
-    if (arrays.values) job.values = values.emplace(*engine, *arrays.values, dim).lines.span();
+    if (arrays.values) job.values = values.emplace(engine, *arrays.values, dim).lines.span();
     job.values_out =
         values_out.emplace(*arrays.values_out, dim, values ? &*values : nullptr).span();
   }
 
-  engine->sort(job);
-  if (keys_out) keys_out->deliver(*engine);
-  if (values_out) values_out->deliver(*engine);
+  sort(job);
+  if (keys_out) keys_out->deliver(engine);
+  if (values_out) values_out->deliver(engine);
+}
+
+}  // namespace
+
+void sort_along(int dim, const KeyOrder& order, const SortArrays& arrays) {
+  if (arrays.keys.bytes() == 0) return;
+  const auto engine = make_engine(*arrays.keys.context);
+  sort_as_lines(*engine, dim, order, arrays, [&](const SortJob& job) { engine->sort(job); });
+}
+
+void sort_segments(const KeyOrder& order, const SortArrays& arrays, const Array& offsets,
+                   bool is_trusted) {
+  const Steps steps(offsets.context);
+  const Array dense = steps.dense(offsets);
+  if (arrays.keys.bytes() == 0) {
+    if (!is_trusted) steps.check_offsets(dense, 0);
+    return;
+  }
+  sort_as_lines(steps.engine(), 0, order, arrays, [&](const SortJob& job) {
+    const int64_t segments = offsets.shape().elements() - 1;
+    if (!steps.engine().sort_segments({job, Indices(dense), segments, is_trusted})) {
+      steps.check_offsets(dense, job.length);
+    }
+  });
 }
 
 }  // namespace scl

@@ -17,4 +17,8 @@ struct SortArrays {
 
 void sort_along(int dim, const KeyOrder& order, const SortArrays& arrays);
 
+// Checks the offsets' values, unless they are trusted.
+void sort_segments(const KeyOrder& order, const SortArrays& arrays, const Array& offsets,
+                   bool is_trusted);
+
 }  // namespace scl

@@ -28,13 +28,13 @@ void tune_for_hopper(Tuning& tuning) {
 
   // Two levels then reach 2^29 keys, in runs of about a cache line.
   tuning.max_fan = 512;
-  tuning.split_tile[0] = tuning.split_tile[1] = 8192;
-  tuning.finish_slots[0] = tuning.finish_slots[1] = 8192;
+  tuning.split_tile = {8192, 8192, 8192, 6144};
+  tuning.finish_slots = {8192, 8192, 8192, 8192};
   tuning.plan_threads = 512;
   tuning.plan_registers = 64;
-  // Three groups of 4-byte words fit a multiprocessor without spilling, or two of 8-byte words.
-  tuning.split_registers[0] = tuning.finish_registers[0] = 80;
-  tuning.split_registers[1] = tuning.finish_registers[1] = 128;
+  // Three groups of 4-byte words fit a multiprocessor without spilling, or two of anything larger.
+  tuning.split_registers = tuning.finish_registers = {80, 128, 128, 128};
+  tuning.recover_registers = 128;
 }
 
 Tuning table_row(const Device& device) {
@@ -44,6 +44,7 @@ Tuning table_row(const Device& device) {
   tuning.staging_bytes = device.shares_host_memory ? 0 : 16 << 20;
   tuning.f64 = device.has_f64 ? 1 : 0;
   tuning.ptx = device.nvidia_generation >= 8 ? 1 : 0;  // the first with `redux`
+  tuning.reduce_specialises = device.kind == SCL_DEVICE_CPU ? 0 : 1;
   if (device.nvidia_generation == 9) tune_for_hopper(tuning);
   return tuning;
 }
@@ -54,11 +55,12 @@ void set(Tuning& tuning, const Device& device, const std::string& name, int64_t 
   const auto offer = [&](const char* known, int64_t& field, int64_t least, int64_t most) {
     if (name == known) field = std::clamp(value, least, std::max(least, most));
   };
-  const auto offer_pair = [&](const std::string& known, int64_t* fields, int64_t least,
-                              int64_t most) {
-    for (int wide = 0; wide < 2; ++wide) {
-      offer(known.c_str(), fields[wide], least, most);
-      offer((known + (wide == 0 ? "_32" : "_64")).c_str(), fields[wide], least, most);
+  const auto offer_kinds = [&](const std::string& known, Tuning::ByKind& fields, int64_t least,
+                               int64_t most) {
+    constexpr const char* kSuffixes[] = {"_32", "_64", "_stable_32", "_stable_64"};
+    for (size_t kind = 0; kind < fields.size(); ++kind) {
+      offer(known.c_str(), fields[kind], least, most);
+      offer((known + kSuffixes[kind]).c_str(), fields[kind], least, most);
     }
   };
   offer("ptx", tuning.ptx, 0, device.nvidia_generation >= 8 ? 1 : 0);
@@ -78,13 +80,13 @@ void set(Tuning& tuning, const Device& device, const std::string& name, int64_t 
   offer("bucket_percent", tuning.bucket_percent, 10, 1000);
   offer("plan_threads", tuning.plan_threads, 1, 1024);
   offer("finish_buckets", tuning.finish_buckets, 1, 1024);
-  offer_pair("split_threads", tuning.split_threads, 1, 1024);
-  offer_pair("split_tile", tuning.split_tile, 32, 16384);
-  offer_pair("finish_threads", tuning.finish_threads, 1, 1024);
-  offer_pair("finish_slots", tuning.finish_slots, 32, 16384);
-  offer_pair("finish_bins", tuning.finish_bins, 8, 8192);
-  offer_pair("split_registers", tuning.split_registers, 0, 255);
-  offer_pair("finish_registers", tuning.finish_registers, 0, 255);
+  offer_kinds("split_threads", tuning.split_threads, 1, 1024);
+  offer_kinds("split_tile", tuning.split_tile, 32, 16384);
+  offer_kinds("finish_threads", tuning.finish_threads, 1, 1024);
+  offer_kinds("finish_slots", tuning.finish_slots, 32, 16384);
+  offer_kinds("finish_bins", tuning.finish_bins, 8, 8192);
+  offer_kinds("split_registers", tuning.split_registers, 0, 255);
+  offer_kinds("finish_registers", tuning.finish_registers, 0, 255);
   offer("plan_registers", tuning.plan_registers, 0, 255);
   offer("radix_registers", tuning.radix_registers, 0, 255);
   offer("short_registers", tuning.short_registers, 0, 255);
@@ -101,6 +103,28 @@ void set(Tuning& tuning, const Device& device, const std::string& name, int64_t 
   offer("sift_threads", tuning.sift_threads, 1, 1024);
   offer("sift_items", tuning.sift_items, 1, 32);
   offer("sift_registers", tuning.sift_registers, 0, 255);
+  offer("recover_registers", tuning.recover_registers, 0, 255);
+  offer("search_threads", tuning.search_threads, 1, 1024);
+  offer("search_top", tuning.search_top, 2, 16384);
+  offer("search_tree_from", tuning.search_tree_from, 0, INT64_MAX);
+  offer("reduce_threads", tuning.reduce_threads, 1, 256);
+  offer("reduce_groups", tuning.reduce_groups, 1, 1024);
+  offer("reduce_specialises", tuning.reduce_specialises, 0, 1);
+  offer("nearest_tile_bytes", tuning.nearest_tile_bytes, 4096, 1 << 30);
+  offer("nearest_gemm_from", tuning.nearest_gemm_from, 0, INT64_MAX);
+  offer("nearest_spare", tuning.nearest_spare, 1, 4096);
+  offer("gemm_mwg", tuning.gemm_mwg, 0, 256);
+  offer("gemm_nwg", tuning.gemm_nwg, 8, 256);
+  offer("gemm_kwg", tuning.gemm_kwg, 1, 64);
+  offer("gemm_kwi", tuning.gemm_kwi, 1, 64);
+  offer("gemm_mdim", tuning.gemm_mdim, 1, 64);
+  offer("gemm_ndim", tuning.gemm_ndim, 1, 64);
+  offer("gemm_vwm", tuning.gemm_vwm, 1, 8);
+  offer("gemm_vwn", tuning.gemm_vwn, 1, 8);
+  offer("gemm_sa", tuning.gemm_sa, 0, 1);
+  offer("gemm_sb", tuning.gemm_sb, 0, 1);
+  offer("gemm_strm", tuning.gemm_strm, 0, 1);
+  offer("gemm_strn", tuning.gemm_strn, 0, 1);
   offer("host_shared_line", tuning.host_shared_line, 1, INT64_MAX);
 }
 

@@ -1,6 +1,7 @@
 // The values that decide speed. None of them changes a result.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "runtime/device.h"
@@ -38,14 +39,16 @@ struct Tuning {
   int64_t plan_threads = 256;
   int64_t plan_registers = 0;
   int64_t finish_buckets = 8;  // to a group
-  // These have a value for 4-byte words and one for 8-byte words.
-  int64_t split_threads[2] = {256, 256};
-  int64_t split_tile[2] = {4096, 4096};
-  int64_t split_registers[2] = {0, 0};
-  int64_t finish_threads[2] = {256, 256};
-  int64_t finish_slots[2] = {4096, 4096};
-  int64_t finish_bins[2] = {3072, 3072};
-  int64_t finish_registers[2] = {0, 0};
+  int64_t recover_registers = 0;
+  // These have a value for 32-bit keys and one for 64-bit keys, alone and then in the stable sort.
+  using ByKind = std::array<int64_t, 4>;
+  ByKind split_threads{256, 256, 256, 256};
+  ByKind split_tile{4096, 4096, 4096, 4096};
+  ByKind split_registers{};
+  ByKind finish_threads{256, 256, 256, 256};
+  ByKind finish_slots{4096, 4096, 4096, 4096};
+  ByKind finish_bins{3072, 3072, 3072, 3072};
+  ByKind finish_registers{};
 
   int64_t select_from = 513;  // the shortest line that selection samples
   int64_t select_slots = 4096;
@@ -62,6 +65,23 @@ struct Tuning {
   int64_t sift_threads = 256;
   int64_t sift_items = 16;  // to a thread
   int64_t sift_registers = 0;
+
+  int64_t search_threads = 256;
+  int64_t search_top = 4096;           // the keys that a group keeps on chip
+  int64_t search_tree_from = 1 << 16;  // the fewest queries that are worth a tree
+
+  int64_t reduce_threads = 256;
+  int64_t reduce_groups = 8;  // for each compute unit
+  // Whether reductions are compiled for each type and operation, or decide those as they run.
+  int64_t reduce_specialises = 1;
+
+  int64_t nearest_tile_bytes = 640 << 20;  // of products
+  int64_t nearest_gemm_from = 1 << 24;     // the fewest multiplications that are worth a GEMM
+  int64_t nearest_spare = 28;              // the fewest blocks of candidates beyond k
+  // CLBlast's parameters for f32. With a gemm_mwg of 0, it keeps its own.
+  int64_t gemm_mwg = 0, gemm_nwg = 64, gemm_kwg = 16, gemm_kwi = 2;
+  int64_t gemm_mdim = 16, gemm_ndim = 16, gemm_vwm = 4, gemm_vwn = 4;
+  int64_t gemm_sa = 1, gemm_sb = 1, gemm_strm = 1, gemm_strn = 0;
 
   int64_t host_shared_line = 1 << 16;  // the shortest line that the host's threads share
 };

@@ -40,6 +40,14 @@ inline const Setup kRounds{"rounds", Setup::kKernels, kSelectTuning};
 inline const Setup kMisled{"misled", Setup::kKernels,
                            kSelectTuning + ",select_margin=0,select_counted=0,f64=0"};
 
+// For the operations that are made of several primitives. Small trees and tiles give searches
+// several levels and GEMMs several tiles.
+inline const Setup kComposite{
+    "composite", Setup::kKernels,
+    kSelectTuning +
+        ",search_tree_from=100,search_top=16,search_threads=32,reduce_threads=64,"
+        "nearest_gemm_from=0,nearest_tile_bytes=200000,nearest_spare=3"};
+
 // Other devices' limits.
 inline const Setup kPortable{"portable", Setup::kKernels,
                              "ptx=0,local_bytes=32768,largest_group=256"};
@@ -60,6 +68,10 @@ inline std::vector<Setup> sort_paths() {
 
 inline std::vector<Setup> select_paths() {
   return with_default_on_a_gpu({kHost, kMappedHost, kHostShared, kRounds, kMisled});
+}
+
+inline std::vector<Setup> composite_setups() {
+  return with_default_on_a_gpu({kHost, kMappedHost, kComposite});
 }
 
 #define ENGINES test::kHost, test::kMappedHost, test::kKernels

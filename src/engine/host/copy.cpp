@@ -37,9 +37,9 @@ void copy_tiles(T* to, const T* from, const CopyTiles& tiles, int64_t begin, int
 
 }  // namespace
 
-void copy(Context& context, const Array& to, const Array& from) {
+void HostEngine::copy(const Array& to, const Array& from) {
   const CopyTiles tiles(to.layout, from.layout, kLogTile);
-  Mapper mapper(context);
+  Mapper mapper(context_);
   with_element(to.type->bytes, [&](auto element) {
     auto* target = mapper.map<decltype(element)>(to.span());
     const auto* source = mapper.map<decltype(element)>(from.span());

@@ -1,9 +1,19 @@
 // The primitives of the host engine, and what they share.
 #pragma once
 
+#include <algorithm>
 #include <map>
 
+#include "core/integers.h"
+#include "core/parallel.h"
 #include "engine/engine.h"
+
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && \
+    !defined(__SANITIZE_THREAD__)
+#define FOR_EACH_VECTOR_WIDTH __attribute__((target_clones("avx2", "default")))
+#else
+#define FOR_EACH_VECTOR_WIDTH
+#endif
 
 namespace scl::host {
 
@@ -17,7 +27,7 @@ class Mapper {
   explicit Mapper(Context& context) : context_(context) {}
 
   std::byte* map(const Span& span, int64_t element_bytes) {
-    if (span.storage == nullptr) return nullptr;
+    if (span.storage == nullptr || span.storage->bytes == 0) return nullptr;
     std::shared_ptr<std::byte>& data = mapped_[span.storage];
     if (data == nullptr) data = context_.memory().map(span.storage->block);
     return data.get() + span.offset * element_bytes;
@@ -70,11 +80,47 @@ void with_codec(int key_bytes, const KeyOrder& order, const Use& use) {
   }
 }
 
-void copy(Context& context, const Array& to, const Array& from);
-void sort(Context& context, const SortJob& job);
-bool select(Context& context, const SelectJob& job);
-void take_windows(Context& context, const SelectJob& job, const Span& sorted_positions);
-void place_quantiles(Context& context, const QuantileJob& job);
-void interpolate(Context& context, const QuantileJob& job);
+// Deals `lines` lines to `workers`, and calls work(line, worker) for each.
+template <class Work>
+void deal_lines(int64_t lines, int64_t workers, const Work& work) {
+  parallel_for(workers, [&](int64_t worker) {
+    const int64_t end = lines * (worker + 1) / workers;
+    for (int64_t line = lines * worker / workers; line < end; ++line) work(line, worker);
+  });
+}
+
+inline int64_t workers_for(const KeyLines& keys) {
+  return std::min({thread_count(), keys.lines, ceil_div(keys.elements(), kGrain)});
+}
+
+class HostEngine final : public Engine {
+ public:
+  explicit HostEngine(Context& context) : context_(context) {}
+
+  void copy(const Array& to, const Array& from) override;
+  void sort(const SortJob& job) override;
+  bool sort_segments(const SegmentSortJob& job) override;
+  bool select(const SelectJob& job) override;
+  void take_windows(const SelectJob& job, const Span& sorted_positions) override;
+  void place_quantiles(const QuantileJob& job) override;
+  void interpolate(const QuantileJob& job) override;
+  void search(const SearchJob& job) override;
+  void find_key_bounds(const BoundsJob& job) override;
+  MarkCounts count_marks(const MarkJob& job) override;
+  void list_marks(const MarkJob& job, const MarkCounts& counts, const Indices& positions,
+                  const Indices& runs) override;
+  std::optional<int64_t> find_bad_index(const IndexCheck& check) override;
+  void gather(const GatherJob& job) override;
+  void combine_indices(const CombineJob& job) override;
+  void pack(const PackJob& job) override;
+  void unpack(const UnpackJob& job) override;
+  void reduce(const ReduceJob& job) override;
+  void reduce_segments(const SegmentReduceJob& job) override;
+  void prefix_sum(const PrefixJob& job) override;
+  void find_nearest(const NearestJob& job) override;
+
+ private:
+  Context& context_;
+};
 
 }  // namespace scl::host

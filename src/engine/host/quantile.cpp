@@ -91,14 +91,14 @@ void interpolate_as(Context& context, const QuantileJob& job,
 
 }  // namespace
 
-void place_quantiles(Context& context, const QuantileJob& job) {
-  with_codec(job.key_bytes, job.order, [&](const auto& codec) { place(context, job, codec); });
+void HostEngine::place_quantiles(const QuantileJob& job) {
+  with_codec(job.key_bytes, job.order, [&](const auto& codec) { place(context_, job, codec); });
 }
 
-void interpolate(Context& context, const QuantileJob& job) {
+void HostEngine::interpolate(const QuantileJob& job) {
   with_codec(job.key_bytes, job.order, [&](const auto& codec) {
-    job.out_bytes == 8 ? interpolate_as<double>(context, job, codec)
-                       : interpolate_as<float>(context, job, codec);
+    job.out_bytes == 8 ? interpolate_as<double>(context_, job, codec)
+                       : interpolate_as<float>(context_, job, codec);
   });
 }
 

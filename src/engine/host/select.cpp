@@ -1,19 +1,12 @@
 // The host's top-k. A threshold turns away nearly all keys a block at a time, and
-// std::partial_sort_copy ranks the rest. Other windows are left to the sort, whose vectors and
-// threads beat std::nth_element.
+// std::partial_sort_copy ranks the rest. Other windows are left to the sort, which has vectors and
+// threads.
 #include <algorithm>
 
 #include "core/integers.h"
 #include "core/parallel.h"
 #include "engine/host/primitives.h"
 #include "engine/host/word_formats.h"
-
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && \
-    !defined(__SANITIZE_THREAD__)
-#define FOR_EACH_VECTOR_WIDTH __attribute__((target_clones("avx2", "default")))
-#else
-#define FOR_EACH_VECTOR_WIDTH
-#endif
 
 namespace scl::host {
 namespace {
@@ -61,16 +54,11 @@ class TopK {
   }
 
   void run() {
-    const int64_t workers =
-        parts_ > 1 ? 1 : std::min({thread_count(), job_.lines, ceil_div(job_.elements(), kGrain)});
+    const int64_t workers = parts_ > 1 ? 1 : workers_for(job_);
     const int64_t each = parts_ * room_ + k_;
     Word* scratch = mapper_.scratch<Word>(workers * each);
-    parallel_for(workers, [&](int64_t worker) {
-      const int64_t end = job_.lines * (worker + 1) / workers;
-      for (int64_t line = job_.lines * worker / workers; line < end; ++line) {
-        select_line(line, scratch + worker * each);
-      }
-    });
+    deal_lines(job_.lines, workers,
+               [&](int64_t line, int64_t worker) { select_line(line, scratch + worker * each); });
   }
 
  private:
@@ -174,16 +162,16 @@ void take(Context& context, const SelectJob& job, const Span& sorted_positions,
 
 }  // namespace
 
-bool select(Context& context, const SelectJob& job) {
-  // Beyond this share, the heap in std::partial_sort_copy costs more than sorting the line.
+bool HostEngine::select(const SelectJob& job) {
+  // The heap in std::partial_sort_copy is slow for a large k. This share is an estimate.
   if (!job.is_prefix() || job.count > job.length / 32) return false;
-  with_codec(job.key_bytes, job.order, [&](const auto& codec) { top_k(context, job, codec); });
+  with_codec(job.key_bytes, job.order, [&](const auto& codec) { top_k(context_, job, codec); });
   return true;
 }
 
-void take_windows(Context& context, const SelectJob& job, const Span& sorted_positions) {
+void HostEngine::take_windows(const SelectJob& job, const Span& sorted_positions) {
   with_codec(job.key_bytes, job.order,
-             [&](const auto& codec) { take(context, job, sorted_positions, codec); });
+             [&](const auto& codec) { take(context_, job, sorted_positions, codec); });
 }
 
 }  // namespace scl::host

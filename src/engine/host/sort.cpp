@@ -2,8 +2,7 @@
 // position in the low half where a payload must follow, so any unstable sort of them will do.
 #include <algorithm>
 
-#include "core/parallel.h"
-#include "engine/host/primitives.h"
+#include "engine/host/integers.h"
 #include "engine/host/shared_sort.h"
 #include "engine/host/word_formats.h"
 
@@ -19,34 +18,55 @@ class LineSorter {
   LineSorter(Context& context, const SortJob& job)
       : job_(job),
         codec_(job.order),
-        shares_lines_(job.length >= context.tuning().host_shared_line && thread_count() > 1 &&
-                      job.lines < 4 * thread_count()),
+        shared_from_(thread_count() > 1 ? context.tuning().host_shared_line : INT64_MAX),
+        log_(context.log()),
         mapper_(context),
         keys_(mapper_.map<Key>(job.keys)),
         keys_out_(mapper_.map<Key>(job.keys_out)),
         values_(mapper_.map(job.values, job.value_bytes)),
-        values_out_(mapper_.map(job.values_out, job.value_bytes)) {
-    context.log().note("path: host, ",
-                       shares_lines_ ? "all threads to a line" : "a thread to a line");
+        values_out_(mapper_.map(job.values_out, job.value_bytes)) {}
+
+  void sort_lines() {
+    const bool shares = job_.length >= shared_from_ && job_.lines < 4 * thread_count();
+    log_.note("path: host, ", shares ? "all threads to a line" : "a thread to a line");
+    const int64_t workers = shares ? 1 : workers_for(job_);
+    Word* words = mapper_.scratch<Word>(workers * job_.length);
+    save_values();
+    deal_lines(job_.lines, workers, [&](int64_t line, int64_t worker) {
+      sort_line(words + worker * job_.length, line * job_.length, job_.length, shares);
+    });
   }
 
-  void run() {
-    const int64_t workers =
-        shares_lines_ ? 1
-                      : std::min({thread_count(), job_.lines, ceil_div(job_.elements(), kGrain)});
-    Word* words = mapper_.scratch<Word>(workers * job_.length);
-    if (job_.payload == Payload::kValues && values_ == values_out_) {
-      const int64_t bytes = job_.elements() * job_.value_bytes;
-      std::byte* saved = mapper_.scratch<std::byte>(bytes);
-      parallel_memcpy(saved, values_, bytes);
-      values_ = saved;
-    }
-    parallel_for(workers, [&](int64_t worker) {
-      const int64_t end = job_.lines * (worker + 1) / workers;
-      for (int64_t line = job_.lines * worker / workers; line < end; ++line) {
-        sort_line(words + worker * job_.length, line * job_.length);
+  // A task takes the segments that start in its stretch of the keys. Those that are too long for
+  // one thread come afterwards.
+  void sort_segments(const Indices& offset_array, int64_t segments) {
+    log_.note("path: host, segments");
+    const Integers offsets(mapper_, offset_array);
+    const auto offset = [&](int64_t s) { return int64_t(offsets[s]); };
+    const int64_t tasks = ceil_div(job_.length, kGrain);
+    const int64_t longest = std::max(shared_from_ - 1, job_.length / (4 * thread_count()));
+    std::vector<std::vector<int64_t>> deferred(static_cast<size_t>(tasks));
+    Word* words = mapper_.scratch<Word>(job_.length);
+    save_values();
+    copy_unsorted({0, offset(0)});
+    copy_unsorted({offset(segments), job_.length});
+    parallel_for(tasks, [&](int64_t task) {
+      int64_t s = 0;
+      for (int64_t step = floor_pow2(segments); step > 0; step /= 2) {
+        if (s + step <= segments && offset(s + step - 1) < task * kGrain) s += step;
+      }
+      for (; s < segments && offset(s) < (task + 1) * kGrain; ++s) {
+        const int64_t length = offset(s + 1) - offset(s);
+        if (length > longest) {
+          deferred[task].push_back(s);
+        } else if (length > 0) {
+          sort_line(words + offset(s), offset(s), length, false);
+        }
       }
     });
+    for (const std::vector<int64_t>& list : deferred) {
+      for (const int64_t s : list) sort_line(words, offset(s), offset(s + 1) - offset(s), true);
+    }
   }
 
  private:
@@ -54,13 +74,29 @@ class LineSorter {
     int64_t begin = 0, end = 0;
   };
 
-  void sort_line(Word* words, int64_t start) const {
+  void save_values() {
+    if (job_.payload != Payload::kValues || values_ != values_out_) return;
+    const int64_t bytes = job_.elements() * job_.value_bytes;
+    std::byte* saved = mapper_.scratch<std::byte>(bytes);
+    parallel_memcpy(saved, values_, bytes);
+    values_ = saved;
+  }
+
+  void copy_unsorted(Range part) const {
+    const int64_t count = part.end - part.begin;
+    if (keys_ != keys_out_) {
+      parallel_memcpy(keys_out_ + part.begin, keys_ + part.begin, count * job_.key_bytes);
+    }
+    const int64_t at = part.begin * job_.value_bytes;
+    parallel_memcpy(values_out_ + at, values_ + at, count * job_.value_bytes);
+  }
+
+  void sort_line(Word* words, int64_t start, int64_t length, bool shares) const {
     const Key* keys = keys_ + start;
-    const int64_t length = job_.length;
     const auto word_at = [codec = codec_, keys](int64_t i) {
       return Format::pack(codec.encode(keys[i]), i);
     };
-    if (shares_lines_) {
+    if (shares) {
       sort_on_all_threads(words, length, word_at);
     } else {
       for (int64_t i = 0; i < length; ++i) words[i] = word_at(i);
@@ -70,19 +106,19 @@ class LineSorter {
     Range zeros;
     Range nans;
     if constexpr (kFloat) {
-      zeros = run_of(words, Codec::kZeroCode);
-      nans = run_of(words, codec_.nan_code());
+      zeros = run_of(words, length, Codec::kZeroCode);
+      nans = run_of(words, length, codec_.nan_code());
       restore_ambiguous(words, keys, zeros, nans);
     }
     const auto emit = [&](int64_t begin, int64_t end) {
       emit_keys(words, keys_out_ + start, {begin, end}, {zeros, nans});
       emit_payload(words, start, {begin, end});
     };
-    shares_lines_ ? parallel_ranges(length, kGrain, emit) : emit(0, length);
+    shares ? parallel_ranges(length, kGrain, emit) : emit(0, length);
   }
 
-  Range run_of(const Word* words, Key code) const {
-    const Word* end = words + job_.length;
+  Range run_of(const Word* words, int64_t length, Key code) const {
+    const Word* end = words + length;
     const Word* first =
         std::partition_point(words, end, [&](Word word) { return Format::code(word) < code; });
     const Word* last =
@@ -136,7 +172,8 @@ class LineSorter {
 
   const SortJob& job_;
   const Codec codec_;
-  const bool shares_lines_;
+  const int64_t shared_from_;
+  Log& log_;
   Mapper mapper_;
   const Key* keys_;
   Key* keys_out_;
@@ -144,20 +181,31 @@ class LineSorter {
   std::byte* values_out_;
 };
 
-template <class Key, bool kFloat>
-void sort_keys(Context& context, const SortJob& job, const KeyCodec<Key, kFloat>& /*codec*/) {
-  if (job.payload == Payload::kNone) {
-    return LineSorter<Key, kFloat, BareCode<Key>>(context, job).run();
-  }
+template <class Key, bool kFloat, class Use>
+void with_sorter(Context& context, const SortJob& job, const KeyCodec<Key, kFloat>& /*codec*/,
+                 const Use& use) {
+  if (job.payload == Payload::kNone)
+    return use(LineSorter<Key, kFloat, BareCode<Key>>(context, job));
   with_pair_format<Key>(context.tuning(), job, [&](auto format) {
-    LineSorter<Key, kFloat, decltype(format)>(context, job).run();
+    use(LineSorter<Key, kFloat, decltype(format)>(context, job));
   });
 }
 
 }  // namespace
 
-void sort(Context& context, const SortJob& job) {
-  with_codec(job.key_bytes, job.order, [&](const auto& codec) { sort_keys(context, job, codec); });
+void HostEngine::sort(const SortJob& job) {
+  with_codec(job.key_bytes, job.order, [&](const auto& codec) {
+    with_sorter(context_, job, codec, [](auto sorter) { sorter.sort_lines(); });
+  });
+}
+
+bool HostEngine::sort_segments(const SegmentSortJob& job) {
+  if (find_bad_index({job.offsets, job.segments + 1, job.length, true})) return job.is_trusted;
+  with_codec(job.key_bytes, job.order, [&](const auto& codec) {
+    with_sorter(context_, job, codec,
+                [&](auto sorter) { sorter.sort_segments(job.offsets, job.segments); });
+  });
+  return true;
 }
 
 }  // namespace scl::host

@@ -1,8 +1,7 @@
 // Launches kernels/sort_short_lines.cl.
-#include <algorithm>
+#include "engine/opencl/bitonic_sort.h"
 
-#include "core/integers.h"
-#include "engine/opencl/primitives.h"
+#include <algorithm>
 
 namespace scl::opencl {
 namespace {
@@ -27,20 +26,13 @@ int64_t most_slots(Context& context, const ItemFormat& format) {
       std::min(context.queue().local_bytes() * 16 / 17 / bytes, most_items(context.tuning())));
 }
 
-}  // namespace
-
-bool suits_bitonic_sort(Context& context, const SortJob& job) {
-  return job.length <= context.tuning().short_line &&
-         job.length <= most_slots(context, ItemFormat(job));
+int64_t slots_for(Context& context, const SortJob& job, int64_t length) {
+  return std::min(std::max(ceil_pow2(length), floor_pow2(context.tuning().short_slots)),
+                  most_slots(context, ItemFormat(job)));
 }
 
-void bitonic_sort(Context& context, const SortJob& job, int64_t keep) {
+Program& short_program(Context& context, const SortJob& job, int64_t slots) {
   const ItemFormat format(job);
-  const int64_t padded = ceil_pow2(job.length);
-  const int64_t slots = std::min(std::max(padded, floor_pow2(context.tuning().short_slots)),
-                                 most_slots(context, format));
-  context.log().note("path: bitonic, ", slots / padded, " lines to a group");
-
   const Defines defines = sort_defines(job)
                               .with("Word", type_of_size(format.word_bytes))
                               .with("RANKED", format.ranked)
@@ -48,12 +40,51 @@ void bitonic_sort(Context& context, const SortJob& job, int64_t keep) {
                               .with("Tag", "ushort")
                               .with("BITONIC_LEVELS", context.tuning().bitonic_levels)
                               .with("SLOTS", slots);
-  Queue& queue = context.queue();
-  queue.launch(queue.program("sort_short_lines.cl", defines, slots / kItemsPerThread,
-                             context.tuning().short_registers),
-               "sort_short_lines", ceil_div(job.lines, slots / padded), job.keys_out,
-               job.values_out, job.keys, job.values, job.order, uint32_t(job.length),
-               uint32_t(keep), job.lines);
+  return context.queue().program("sort_short_lines.cl", defines, slots / kItemsPerThread,
+                                 context.tuning().short_registers);
+}
+
+}  // namespace
+
+int64_t longest_bitonic_line(Context& context, const SortJob& job) {
+  return std::min(context.tuning().short_line, most_slots(context, ItemFormat(job)));
+}
+
+void bitonic_sort(Context& context, const SortJob& job, int64_t keep) {
+  const int64_t slots = slots_for(context, job, job.length);
+  const int64_t lines_per_group = slots / ceil_pow2(job.length);
+  context.log().note("path: bitonic, ", lines_per_group, " lines to a group");
+  context.queue().launch(short_program(context, job, slots), "sort_short_lines",
+                         ceil_div(job.lines, lines_per_group), job.keys_out, job.values_out,
+                         job.keys, job.values, job.order, uint32_t(job.length), uint32_t(keep),
+                         job.lines);
+}
+
+ShortSegmentSort::ShortSegmentSort(Context& context, const SortJob& job,
+                                   const std::vector<int64_t>& counts)
+    : context_(context), job_(job) {
+  for (uint32_t c = 0; c < counts.size(); ++c) {
+    if (counts[c] == 0) continue;
+    const int64_t slots = slots_for(context, job, int64_t{1} << c);
+    Program* program = &short_program(context, job, slots);
+    if (launches_.empty() || launches_.back().program != program) {
+      launches_.push_back({program, c, c, 0});
+    }
+    // Padding at most doubles the keys, and each class may end in a group that is not full.
+    Launch& launch = launches_.back();
+    launch.last_class = c;
+    launch.groups =
+        std::min(launch.groups + ceil_div(counts[c], slots >> c), 2 * job.length / slots + c + 1);
+  }
+}
+
+void ShortSegmentSort::run(const Storage& census, const Storage& lines) const {
+  for (const Launch& launch : launches_) {
+    context_.log().note("path: bitonic, segments up to ", 1 << launch.last_class);
+    context_.queue().launch(*launch.program, "sort_short_segments", launch.groups, job_.keys_out,
+                            job_.values_out, job_.keys, job_.values, job_.order, census, lines,
+                            launch.first_class, launch.last_class);
+  }
 }
 
 }  // namespace scl::opencl

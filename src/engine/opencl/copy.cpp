@@ -6,8 +6,11 @@
 
 namespace scl::opencl {
 
-void copy(Context& context, const Array& to, const Array& from) {
-  constexpr int64_t kThreads = 256;
+void KernelEngine::copy(const Array& to, const Array& from) {
+  if (to.layout.is_dense() && from.layout.is_dense()) {
+    return context_.queue().copy(to.storage, to.layout.offset * to.type->bytes, from.storage,
+                                 from.layout.offset * to.type->bytes, to.bytes());
+  }
   constexpr int64_t kTileBytes = 8192;  // with its padding, it fits the least local memory
   const int log_tile = floor_log2(kTileBytes / std::max(to.type->bytes, 4));
   const CopyTiles tiles(to.layout, from.layout, log_tile);
@@ -15,8 +18,8 @@ void copy(Context& context, const Array& to, const Array& from) {
                               .with("Element", type_of_size(to.type->bytes))
                               .with("TILE", 1 << log_tile)
                               .with("TRANSPOSE", tiles.transposes);
-  Queue& queue = context.queue();
-  Program& program = queue.program("copy.cl", defines, kThreads);
+  Queue& queue = context_.queue();
+  Program& program = queue.program("copy.cl", defines, kPlainThreads);
 
   // Tiles of small dims are mostly empty, so there can be more than one launch may have.
   constexpr int64_t kMostGroups = int64_t{1} << 22;

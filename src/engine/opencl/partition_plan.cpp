@@ -9,9 +9,6 @@
 namespace scl::opencl {
 namespace {
 
-// Places are 32 bits, with room to step past the end.
-constexpr int64_t kMostElements = (int64_t{1} << 32) - (1 << 20);
-
 // The sizes of Segment, Tile, Fill and Overflow in kernels/partition/levels.cl.
 constexpr int64_t kSegmentBytes = 56;
 constexpr int64_t kTileBytes = 24;
@@ -20,39 +17,67 @@ constexpr int64_t kTaskBytes = 16;
 // Long enough to keep a group busy, short enough to share one value among all groups.
 constexpr int64_t kFillSize = 16384;
 
-// Shrinks the tuned sizes until each kernel's struct fits in local memory.
-void fit_sizes(PartitionPlan& plan, const Tuning& tuning, int64_t local_bytes) {
-  const int wide = plan.word_bytes / 8;
-  const int64_t padded_word = plan.word_bytes * (128 + plan.word_bytes);  // in 128ths of a byte
+int64_t finish_bytes(const PartitionPlan& plan, const SortJob& job, const Tuning& tuning) {
+  const auto padded = [&](int64_t bytes) { return plan.slots * bytes * (128 + bytes) / 128; };
+  const int64_t shared = plan.slots / 8 + local_overhead(tuning, tuning.finish_threads[plan.kind]);
+  const int64_t planning = tuning.max_fan * 4 + 512;
+  if (!plan.is_stable) return shared + padded(plan.word_bytes) + std::max(plan.bins * 4, planning);
+  const int64_t finishing = plan.slots * std::max(job.key_bytes, job.value_bytes) + padded(4) +
+                            std::max(plan.bins * 4, plan.slots / 4);
+  return shared + std::max(finishing, padded(plan.word_bytes) + padded(8) / 4 + planning);
+}
 
-  plan.slots = std::min(tuning.finish_slots[wide], most_items(tuning));
-  plan.bins = std::min(tuning.finish_bins[wide], most_items(tuning));
-  const auto finish_bytes = [&] {
-    return plan.slots * padded_word / 128 + plan.slots / 8 +
-           std::max(plan.bins * 4, tuning.max_fan * 4 + 512) +
-           local_overhead(tuning, tuning.finish_threads[wide]);
-  };
-  while (finish_bytes() > local_bytes) {
+int64_t split_bytes(const PartitionPlan& plan, const SortJob& job, const Tuning& tuning) {
+  const int64_t buckets = plan.max_fan * 17 / 16 + 32;
+  const int64_t shared = plan.tile / 4 + local_overhead(tuning, plan.split_threads);
+  if (!plan.is_stable)
+    return shared + plan.tile * plan.word_bytes + buckets * (plan.word_bytes + 8);
+  const int64_t counts = ceil_div(plan.split_threads, kTeamSize) * plan.max_fan;
+  return shared + std::max(plan.tile * std::max(job.key_bytes + job.value_bytes, 4), counts * 4) +
+         counts * 2 + buckets * (plan.word_bytes + 2);
+}
+
+// The tuned sizes, shrunk until each kernel's struct fits in local memory.
+PartitionPlan fit_sizes(Context& context, const SortJob& job, bool is_stable) {
+  const Tuning& tuning = context.tuning();
+  const int64_t local_bytes = context.queue().local_bytes();
+  PartitionPlan plan{};
+  plan.is_stable = is_stable;
+  plan.sets_aside = job.order.is_float() && !is_stable;
+  plan.word_bytes = std::max(job.key_bytes, 4);
+  plan.kind = plan.word_bytes / 8 + (is_stable ? 2 : 0);
+  // The sizes are for values of 4 bytes, and larger ones would not fit in registers.
+  const int shrink = job.value_bytes > 4 ? 2 : 1;
+
+  plan.slots = std::min(tuning.finish_slots[plan.kind] / shrink, most_items(tuning));
+  plan.bins = std::min(tuning.finish_bins[plan.kind] / shrink, most_items(tuning));
+  while (finish_bytes(plan, job, tuning) > local_bytes) {
     plan.slots /= 2;
     plan.bins /= 2;
   }
+  plan.slots = std::max<int64_t>(plan.slots, 32);
   plan.bins = std::max<int64_t>(plan.bins, 4);
   plan.finish_threads =
-      floor_pow2(std::min({tuning.finish_threads[wide], plan.bins / 4, plan.slots / 4}));
+      floor_pow2(std::min({tuning.finish_threads[plan.kind], plan.bins / 4, plan.slots / 4}));
   plan.bins -= plan.bins % (4 * plan.finish_threads);
   plan.slots -= plan.slots % std::max<int64_t>(4 * plan.finish_threads, 32);
   plan.plan_threads = std::min(tuning.plan_threads, plan.slots / 8);
 
   // A sample fills the same slots, and needs several words for each bucket.
   plan.max_fan = floor_pow2(std::clamp<int64_t>(plan.slots / 8, 8, tuning.max_fan));
-  plan.tile = floor_pow2(std::min(tuning.split_tile[wide], most_items(tuning)));
-  const auto split_bytes = [&] {
-    return plan.tile * plan.word_bytes + plan.tile / 4 +
-           (plan.max_fan * 17 / 16 + 32) * (plan.word_bytes + 8) +
-           local_overhead(tuning, tuning.split_threads[wide]);
-  };
-  while (split_bytes() > local_bytes) plan.tile /= 2;
-  plan.split_threads = std::min(tuning.split_threads[wide], plan.tile / 2);
+  plan.tile = std::min(tuning.split_tile[plan.kind] / shrink, most_items(tuning));
+  for (;; plan.tile /= 2) {
+    // A thread takes 2 or 4 keys, or batches of 8.
+    plan.tile = std::max<int64_t>(plan.tile, 32);
+    plan.split_threads = floor_pow2(std::min(tuning.split_threads[plan.kind], plan.tile / 2));
+    const int64_t batch = std::max<int64_t>(8 * plan.split_threads, 32);
+    plan.tile = plan.tile < batch ? floor_pow2(plan.tile) : plan.tile / batch * batch;
+    if (split_bytes(plan, job, tuning) <= local_bytes) return plan;
+  }
+}
+
+int64_t mean_bucket(const PartitionPlan& plan, const Tuning& tuning) {
+  return plan.slots * tuning.bucket_percent / 100;
 }
 
 // The fan of each level for lines of even segments. Later segments differ in size, so the last
@@ -74,17 +99,19 @@ std::vector<int64_t> choose_fans(int64_t buckets, int64_t max_fan, int64_t extra
 
 }  // namespace
 
-std::optional<PartitionPlan> plan_partition_sort(Context& context, const SortJob& job) {
+int64_t one_level_reach(Context& context, const SortJob& job) {
+  const PartitionPlan plan = fit_sizes(context, job, true);
+  return plan.max_fan * mean_bucket(plan, context.tuning());
+}
+
+std::optional<PartitionPlan> plan_partition_sort(Context& context, const SortJob& job,
+                                                 const RaggedLines* ragged) {
+  if (job.elements() > kMostPartitioned) return {};
   const Tuning& tuning = context.tuning();
-  const bool positions = job.payload == Payload::kPositions;
-  if (job.payload == Payload::kValues || job.key_bytes < 4 || (positions && job.key_bytes > 4) ||
-      job.length < tuning.partition_from || job.elements() > kMostElements) {
-    return {};
-  }
-  PartitionPlan plan{};
-  plan.word_bytes = positions ? 8 : job.key_bytes;
-  plan.sets_aside = job.order.is_float() && !positions;
-  fit_sizes(plan, tuning, context.queue().local_bytes());
+  PartitionPlan plan = fit_sizes(context, job, job.payload != Payload::kNone || ragged != nullptr);
+  const int64_t lines = ragged != nullptr ? ragged->count : job.lines;
+  const int64_t length = ragged != nullptr ? ragged->longest : job.length;
+  if (ragged != nullptr) plan.lines = ragged->table;
 
   int64_t used = 8;  // uints, after the counters
   const auto reserve = [&](int64_t bytes) {
@@ -95,11 +122,10 @@ std::optional<PartitionPlan> plan_partition_sort(Context& context, const SortJob
 
   // Zeros and NaNs take a splitter each.
   const int64_t extra = plan.sets_aside ? 2 : 0;
-  const int64_t bucket_size = plan.slots * tuning.bucket_percent / 100;
-  const std::vector<int64_t> fans =
-      choose_fans(ceil_div(job.length, bucket_size), plan.max_fan, extra);
-  int64_t segments = job.lines;
-  int64_t segment_size = job.length;
+  const int64_t bucket_size = mean_bucket(plan, tuning);
+  const std::vector<int64_t> fans = choose_fans(ceil_div(length, bucket_size), plan.max_fan, extra);
+  int64_t segments = lines;
+  int64_t segment_size = length;
   int64_t all_buckets = 0;
   for (size_t l = 0; l < fans.size(); ++l) {
     const bool last = l + 1 == fans.size();
@@ -121,10 +147,9 @@ std::optional<PartitionPlan> plan_partition_sort(Context& context, const SortJob
     level.splitters = reserve(segments * fan * plan.word_bytes);
     level.equals = reserve(segments * fan * 4);
     level.runs = reserve(round_up(fan + extra, 8) * rows * 4);
-    if (l > 0) {
-      level.run_starts = reserve(plan.levels.back().fan * plan.most_tiles.back() * 4);
-      level.tiles = reserve(rows * kTileBytes);
-    }
+    level.is_ragged = l == 0 && ragged != nullptr ? 1 : 0;
+    if (l > 0) level.run_starts = reserve(plan.levels.back().fan * plan.most_tiles.back() * 4);
+    if (l > 0 || ragged != nullptr) level.tiles = reserve(rows * kTileBytes);
     plan.levels.push_back(level);
     plan.most_tiles.push_back(rows);
     plan.segment_counts.push_back(segments);
@@ -142,13 +167,18 @@ std::optional<PartitionPlan> plan_partition_sort(Context& context, const SortJob
   plan.job.seed = fresh_seed();
   plan.job.oversampling = uint32_t(tuning.oversampling);
   plan.job.fill_size = kFillSize;
-  plan.job.fills = reserve((job.elements() / kFillSize + all_buckets) * kTaskBytes);
-  plan.job.overflows = reserve((job.elements() / plan.slots + 1) * kTaskBytes);
-  plan.job.aside_starts = reserve(job.lines * 8);
+  if (!plan.is_stable) {
+    plan.job.fills = reserve((job.elements() / kFillSize + all_buckets) * kTaskBytes);
+  }
+  // The stable finish also hands on buckets that are not too large.
+  const int64_t last_buckets =
+      std::min(segments, job.elements() / bucket_size + plan.segment_counts.back());
+  plan.job.overflows =
+      reserve((plan.is_stable ? last_buckets : job.elements() / plan.slots + 1) * kTaskBytes);
+  plan.job.aside_starts = reserve(lines * 8);
   plan.workspace_bytes = used * 4;
 
-  const int64_t largest = std::max(plan.workspace_bytes, job.elements() * plan.word_bytes);
-  if (used > UINT32_MAX || largest > context.device().largest_buffer_bytes) return {};
+  if (used > UINT32_MAX || plan.workspace_bytes > context.device().largest_buffer_bytes) return {};
   return plan;
 }
 

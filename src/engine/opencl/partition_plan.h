@@ -8,11 +8,21 @@
 
 namespace scl::opencl {
 
+// Places are 32 bits, with room to step past the end.
+constexpr int64_t kMostPartitioned = (int64_t{1} << 32) - (1 << 20);
+
+// Segments of a job's one line. The table has a start and a length for each, in order, and zeros
+// where there is none.
+struct RaggedLines {
+  Span table;
+  int64_t count, longest;
+};
+
 struct PartitionPlan {
   // The twins of the structs in kernels/partition/levels.cl, which describes their members.
   struct Level {
     uint32_t segments, splitters, equals, runs, run_starts, tiles;
-    uint32_t fan, bucket_step, tile_step, bucket_size, groups;
+    uint32_t fan, bucket_step, tile_step, bucket_size, groups, is_ragged;
   };
   struct Job {
     KeyOrder order;
@@ -20,11 +30,13 @@ struct PartitionPlan {
   };
 
   int word_bytes;
-  bool sets_aside;
+  bool is_stable, sets_aside;
+  int kind;  // which of the tuning's values apply
   int64_t max_fan, tile, slots, bins;
   int64_t plan_threads, split_threads, finish_threads;
 
   Job job;
+  Span lines;  // if they are ragged
   std::vector<Level> levels;
   std::vector<int64_t> segment_counts, most_tiles;  // of each level
   uint32_t finish_groups;                           // to a segment of the last level
@@ -32,6 +44,10 @@ struct PartitionPlan {
 };
 
 // Empty if the partition sort cannot take the job.
-std::optional<PartitionPlan> plan_partition_sort(Context& context, const SortJob& job);
+std::optional<PartitionPlan> plan_partition_sort(Context& context, const SortJob& job,
+                                                 const RaggedLines* ragged = nullptr);
+
+// The longest segment that takes only one level.
+int64_t one_level_reach(Context& context, const SortJob& job);
 
 }  // namespace scl::opencl

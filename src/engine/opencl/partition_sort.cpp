@@ -1,42 +1,14 @@
-// Launches kernels/partition/.
-#include <algorithm>
-#include <array>
+#include "engine/opencl/partition_sort.h"
 
-#include "core/integers.h"
-#include "engine/opencl/primitives.h"
+#include <algorithm>
 
 namespace scl::opencl {
 namespace {
 
 constexpr int64_t kFillThreads = 128;
-constexpr int64_t kFillGroups = 16;  // for each compute unit
+constexpr int64_t kFillGroups = 16;     // for each compute unit
+constexpr int64_t kRecoveryGroups = 2;  // likewise
 constexpr int64_t kTilesPerCollector = 32;
-
-struct Programs {
-  Program &plan, &split, &finish, &recover;
-  Program* fill;  // null where words are distinct, as none is dropped
-};
-
-Programs compile(Context& context, const SortJob& job, const PartitionPlan& plan) {
-  Queue& queue = context.queue();
-  const Tuning& tuning = context.tuning();
-  const int wide = plan.word_bytes / 8;
-  const Defines shared = sort_defines(job)
-                             .with("Word", type_of_size(plan.word_bytes))
-                             .with("TAGGED", false)
-                             .with("TILE", plan.tile);
-  const Defines on_chip = shared.with("SLOTS", plan.slots);
-  return {queue.program("partition/plan.cl", on_chip.with("MAX_FAN", plan.max_fan),
-                        plan.plan_threads, tuning.plan_registers),
-          queue.program("partition/split.cl", shared.with("MAX_FAN", plan.max_fan),
-                        plan.split_threads, tuning.split_registers[wide]),
-          queue.program("partition/finish.cl", on_chip.with("BINS", plan.bins), plan.finish_threads,
-                        tuning.finish_registers[wide]),
-          queue.program("partition/recover.cl", shared.with("SLOTS", floor_pow2(plan.slots)),
-                        plan.plan_threads),
-          job.payload == Payload::kNone ? &queue.program("partition/fill.cl", shared, kFillThreads)
-                                        : nullptr};
-}
 
 void log_plan(Log& log, const PartitionPlan& plan) {
   if (!log.enabled()) return;
@@ -44,79 +16,129 @@ void log_plan(Log& log, const PartitionPlan& plan) {
   for (const PartitionPlan::Level& level : plan.levels) {
     fans += concat(fans.empty() ? "" : " x ", level.fan);
   }
-  log.note("path: partition, ", plan.levels.size(), " levels, up to ", fans, " buckets of ",
-           plan.slots);
+  log.note("path: ", plan.is_stable ? "stable " : "", "partition, ", plan.levels.size(),
+           " levels, up to ", fans, " buckets of ", plan.slots);
 }
 
 void log_overflows(Context& context, const Storage& work) {
   if (!context.log().enabled()) return;
-  std::array<cl_uint, 2> counters{};
-  context.memory().read(counters.data(), work->block, 0, sizeof counters);
-  if (counters[1] != 0) context.log().note("recovered ", counters[1], " overflowing buckets");
+  const cl_uint count = read_back<cl_uint>(context, work, 2)[1];
+  if (count != 0) context.log().note("recovered ", count, " overflowing buckets");
 }
 
 }  // namespace
 
-void partition_sort(Context& context, const SortJob& job, const PartitionPlan& plan) {
+PartitionSort::PartitionSort(Context& context, const SortJob& job, PartitionPlan plan,
+                             const PartitionSort* sibling)
+    : context_(context), job_(job), plan_(std::move(plan)) {
   Queue& queue = context.queue();
+  const Tuning& tuning = context.tuning();
+  const auto defines = [&](const Defines& items, int word_bytes, bool tagged) {
+    return items.with("STABLE", plan_.is_stable)
+        .with("TILE", plan_.tile)
+        .with("Word", type_of_size(word_bytes))
+        .with("TAGGED", tagged)
+        .with("Tag", "ushort");
+  };
+  const bool stable = plan_.is_stable;
+  const int word = plan_.word_bytes;
+  planner_ = &queue.program("partition/plan.cl",
+                            defines(key_defines(job), word, stable)
+                                .with("SLOTS", plan_.slots)
+                                .with("MAX_FAN", plan_.max_fan),
+                            plan_.plan_threads, tuning.plan_registers);
+  split_ = &queue.program(stable ? "partition/stable_split.cl" : "partition/split.cl",
+                          defines(sort_defines(job), word, false).with("MAX_FAN", plan_.max_fan),
+                          plan_.split_threads, tuning.split_registers[plan_.kind]);
+  // Only the first level tells positions from values.
+  const Defines moved =
+      key_defines(job)
+          .with("PAYLOAD", job.payload != Payload::kNone ? int(Payload::kValues) : 0)
+          .with("Value", type_of_size(job.value_bytes));
+  finish_ = &queue.program(
+      stable ? "partition/stable_finish.cl" : "partition/finish.cl",
+      defines(moved, stable ? 4 : word, false).with("SLOTS", plan_.slots).with("BINS", plan_.bins),
+      plan_.finish_threads, tuning.finish_registers[plan_.kind]);
+  recover_ = &queue.program(
+      stable ? "partition/stable_recover.cl" : "partition/recover.cl",
+      defines(moved, word, stable).with("SLOTS", stable ? plan_.slots : floor_pow2(plan_.slots)),
+      stable ? plan_.finish_threads : plan_.plan_threads, stable ? tuning.recover_registers : 0);
+  if (!stable) {
+    fill_ = &queue.program("partition/fill.cl", defines(moved, word, false), kFillThreads);
+  }
+
   Pool& pool = context.pool();
-  log_plan(context.log(), plan);
-  const Programs programs = compile(context, job, plan);
+  work_ = pool.allocate(plan_.workspace_bytes);
+  spare_ = sibling != nullptr ? sibling->spare_
+                              : Buffers{{pool.allocate(job.elements() * job.key_bytes)},
+                                        {pool.allocate(job.elements() * job.value_bytes)}};
+}
 
-  // Levels alternate between two buffers so that the last writes `words`, from which the finish
-  // writes the output. Where words are keys, the output itself is the other buffer. The first
-  // level keeps each tile where it is, so it may overwrite its input.
-  const int64_t bytes = job.elements() * plan.word_bytes;
-  const bool positions = job.payload == Payload::kPositions;
-  const Storage work = pool.allocate(plan.workspace_bytes);
-  const Span words{pool.allocate(bytes)};
-  const Span room = positions ? Span{pool.allocate(bytes)} : job.keys_out;
-  const size_t depth = plan.levels.size();
-  const auto written_by = [&](size_t level) { return (depth - level) % 2 == 1 ? words : room; };
-  // With positions, the finish reads the bits of zeros and NaNs from the input.
-  const Span keys = positions && job.order.is_float() && job.keys == job.keys_out
-                        ? duplicate(context, job.keys, job.elements(), job.key_bytes)
-                        : job.keys;
+// Levels alternate between the outputs and the spare buffers so that the last writes those, from
+// which the finish writes the outputs. The first level keeps each tile where it is, so it may
+// overwrite its input.
+PartitionSort::Buffers PartitionSort::written_by(size_t level) const {
+  return (plan_.levels.size() - level) % 2 == 1 ? spare_ : Buffers{job_.keys_out, job_.values_out};
+}
 
-  // This must wait until the step after the first level has placed the zeros and NaNs.
-  const PartitionPlan::Level& top = plan.levels.front();
-  const Span saved = written_by(1);
-  const auto collect_aside = [&] {
-    if (!plan.sets_aside) return;
-    const int64_t groups = ceil_div(top.groups, kTilesPerCollector);
-    queue.launch(*programs.fill, "collect_aside", job.lines * groups, work, plan.job, top, saved,
-                 written_by(0), uint32_t(groups));
+template <class... Arguments>
+void PartitionSort::move(Program& program, const char* name, int64_t groups, const Buffers& to,
+                         const Buffers& from, const Arguments&... arguments) const {
+  Queue& queue = context_.queue();
+  if (plan_.is_stable) {
+    queue.launch(program, name, groups, work_, plan_.job, arguments..., to.keys, to.values,
+                 from.keys, from.values);
+  } else {
+    queue.launch(program, name, groups, work_, plan_.job, arguments..., to.keys, from.keys);
+  }
+}
+
+// This must wait until the step after the first level has placed the zeros and NaNs.
+void PartitionSort::collect_aside() const {
+  if (!plan_.sets_aside) return;
+  const PartitionPlan::Level& top = plan_.levels.front();
+  const int64_t groups = ceil_div(top.groups, kTilesPerCollector);
+  context_.queue().launch(*fill_, "collect_aside", job_.lines * groups, work_, plan_.job, top,
+                          written_by(1).keys, written_by(0).keys, uint32_t(groups));
+}
+
+void PartitionSort::run() const {
+  Queue& queue = context_.queue();
+  log_plan(context_.log(), plan_);
+  const PartitionPlan::Level& top = plan_.levels.front();
+  const size_t depth = plan_.levels.size();
+  const auto groups_of = [&](const PartitionPlan::Level& level, size_t l) {
+    return level.is_ragged != 0 ? plan_.most_tiles[l] : plan_.segment_counts[l] * level.groups;
   };
 
-  queue.launch(programs.plan, "plan_lines", job.lines, work, plan.job, top, keys);
-  queue.launch(programs.split, "split_lines", job.lines * top.groups, work, plan.job, top,
-               written_by(0), keys);
+  if (top.is_ragged != 0) queue.handle().enqueueFillBuffer(work_->block.buffer, cl_uint{0}, 0, 16);
+  queue.launch(*planner_, "plan_lines", plan_.segment_counts[0], work_, plan_.job, top, job_.keys,
+               plan_.lines);
+  move(*split_, "split_lines", groups_of(top, 0), written_by(0), {job_.keys, job_.values}, top);
   for (size_t l = 1; l < depth; ++l) {
-    const PartitionPlan::Level& level = plan.levels[l];
-    const PartitionPlan::Level& above = plan.levels[l - 1];
-    queue.launch(programs.plan, "plan_buckets", plan.segment_counts[l], work, plan.job, level,
-                 above, written_by(l - 1));
+    const PartitionPlan::Level& level = plan_.levels[l];
+    const PartitionPlan::Level& above = plan_.levels[l - 1];
+    queue.launch(*planner_, "plan_buckets", plan_.segment_counts[l], work_, plan_.job, level, above,
+                 written_by(l - 1).keys);
     if (l == 1) collect_aside();
-    queue.launch(programs.plan, "list_tiles",
-                 ceil_div(plan.segment_counts[l] * level.groups, programs.plan.threads), work,
-                 level, above, uint32_t(plan.segment_counts[l]));
-    queue.launch(programs.split, "split_buckets", plan.most_tiles[l], work, plan.job, level, above,
-                 written_by(l), written_by(l - 1));
+    queue.launch(*planner_, "list_tiles", ceil_div(groups_of(level, l), planner_->threads), work_,
+                 level, above, uint32_t(plan_.segment_counts[l]));
+    move(*split_, "split_buckets", plan_.most_tiles[l], written_by(l), written_by(l - 1), level,
+         above);
   }
 
-  PartitionPlan::Level last = plan.levels.back();
-  last.groups = plan.finish_groups;
-  const int64_t units = context.device().compute_units;
-  queue.launch(programs.finish, "finish_buckets", plan.segment_counts.back() * last.groups, work,
-               plan.job, last, words, job.keys_out, job.values_out, keys);
+  PartitionPlan::Level last = plan_.levels.back();
+  last.groups = plan_.finish_groups;
+  const int64_t units = context_.device().compute_units;
+  const Buffers out{job_.keys_out, job_.values_out};
+  move(*finish_, "finish_buckets", groups_of(last, depth - 1), out, spare_, last);
   if (depth == 1) collect_aside();
-  queue.launch(programs.recover, "recover_overflows", units, work, plan.job, last, words, room,
-               job.keys_out, job.values_out, keys);
-  if (programs.fill != nullptr) {
-    queue.launch(*programs.fill, "fill_equals", units * kFillGroups, work, plan.job, job.keys_out,
-                 saved);
+  move(*recover_, "recover_overflows", units * kRecoveryGroups, out, spare_, last);
+  if (fill_ != nullptr) {
+    queue.launch(*fill_, "fill_equals", units * kFillGroups, work_, plan_.job, job_.keys_out,
+                 written_by(1).keys);
   }
-  log_overflows(context, work);
+  log_overflows(context_, work_);
 }
 
 }  // namespace scl::opencl

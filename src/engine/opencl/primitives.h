@@ -1,29 +1,71 @@
 // The paths of the OpenCL engine, and what they share.
 #pragma once
 
+#include <vector>
+
+#include "core/integers.h"
 #include "engine/engine.h"
-#include "engine/opencl/partition_plan.h"
 
 namespace scl::opencl {
 
-constexpr int64_t kTeamSize = 32;  // TEAM_SIZE in group.cl, in groups of that many or more
+constexpr int64_t kTeamSize = 32;       // TEAM_SIZE in group.cl, in groups of that many or more
+constexpr int64_t kPlainThreads = 256;  // for kernels that are not worth tuning
 
-void copy(Context& context, const Array& to, const Array& from);
+class KernelEngine final : public Engine {
+ public:
+  explicit KernelEngine(Context& context) : context_(context) {}
 
-bool suits_bitonic_sort(Context& context, const SortJob& job);
-// The outputs have only the first `keep` of each line.
-void bitonic_sort(Context& context, const SortJob& job, int64_t keep);
+  void copy(const Array& to, const Array& from) override;
+  void sort(const SortJob& job) override;
+  bool sort_segments(const SegmentSortJob& job) override;
+  bool select(const SelectJob& job) override;
+  void take_windows(const SelectJob& job, const Span& sorted_positions) override;
+  void place_quantiles(const QuantileJob& job) override;
+  void interpolate(const QuantileJob& job) override;
+  void search(const SearchJob& job) override;
+  void find_key_bounds(const BoundsJob& job) override;
+  MarkCounts count_marks(const MarkJob& job) override;
+  void list_marks(const MarkJob& job, const MarkCounts& counts, const Indices& positions,
+                  const Indices& runs) override;
+  std::optional<int64_t> find_bad_index(const IndexCheck& check) override;
+  void gather(const GatherJob& job) override;
+  void combine_indices(const CombineJob& job) override;
+  void pack(const PackJob& job) override;
+  void unpack(const UnpackJob& job) override;
+  void reduce(const ReduceJob& job) override;
+  void reduce_segments(const SegmentReduceJob& job) override;
+  void prefix_sum(const PrefixJob& job) override;
+  void find_nearest(const NearestJob& job) override;
 
-void partition_sort(Context& context, const SortJob& job, const PartitionPlan& plan);
+ private:
+  Context& context_;
+};
 
 // Takes any job.
 void radix_sort(Context& context, const SortJob& job);
 
-bool select(Context& context, Engine& engine, const SelectJob& job);
-void take_windows(Context& context, const SelectJob& job, const Span& sorted_positions);
+// The twin of Coding in any_key.cl.
+struct Coding {
+  explicit Coding(const Column& column) : order(column.order), bytes(column.bytes) {}
 
-void place_quantiles(Context& context, const QuantileJob& job);
-void interpolate(Context& context, const QuantileJob& job);
+  KeyOrder order;
+  int32_t bytes, unused = 0;
+};
+
+// For a kernel that uses FOR_EACH_ELEMENT of indices.cl.
+inline int64_t element_groups(const Program& program, int64_t count) {
+  return ceil_div(count, 4 * program.threads);
+}
+
+inline int64_t groups_to_fill(const Context& context) { return 8 * context.device().compute_units; }
+
+// Waits.
+template <class T>
+std::vector<T> read_back(Context& context, const Storage& storage, int64_t count) {
+  std::vector<T> data(static_cast<size_t>(count));
+  context.memory().read(data.data(), storage->block, 0, count * int64_t{sizeof(T)});
+  return data;
+}
 
 // An unsigned OpenCL C type of 1, 2, 4, 8 or 16 bytes.
 const char* type_of_size(int64_t bytes);

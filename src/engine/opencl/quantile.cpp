@@ -22,19 +22,20 @@ Program& quantile_program(Context& context, const QuantileJob& job) {
 
 }  // namespace
 
-void place_quantiles(Context& context, const QuantileJob& job) {
-  Queue& queue = context.queue();
-  Program& program = quantile_program(context, job);
+void KernelEngine::place_quantiles(const QuantileJob& job) {
+  if (context_.tuning().f64 == 0) return make_host_engine(context_)->place_quantiles(job);
+  Queue& queue = context_.queue();
+  Program& program = quantile_program(context_, job);
   const auto total = int64_t(job.quantiles.size());
   Placing placing{{}, 0, 0, total, job.length, job.lines, job.count, 0, job.method};
 
   Storage nans;
   if (job.skips_nan) {
     // Enough chunks to fill the device, of a length that is worth a group and that an int holds.
-    const int64_t to_fill = ceil_div(8 * context.device().compute_units, job.lines);
+    const int64_t to_fill = ceil_div(groups_to_fill(context_), job.lines);
     placing.chunks =
         std::max(std::min(to_fill, ceil_div(job.length, 1 << 14)), ceil_div(job.length, 1 << 30));
-    nans = context.pool().allocate(job.lines * placing.chunks * 4);
+    nans = context_.pool().allocate(job.lines * placing.chunks * 4);
     queue.launch(program, "count_nans", job.lines * placing.chunks, nans, job.keys, job.order,
                  job.length, uint32_t(placing.chunks));
   }
@@ -46,11 +47,12 @@ void place_quantiles(Context& context, const QuantileJob& job) {
   }
 }
 
-void interpolate(Context& context, const QuantileJob& job) {
-  Program& program = quantile_program(context, job);
-  context.queue().launch(program, "interpolate", ceil_div(job.tasks(), program.threads), job.out,
-                         job.windows.storage, job.fractions.storage, job.order, job.tasks(),
-                         job.count);
+void KernelEngine::interpolate(const QuantileJob& job) {
+  if (context_.tuning().f64 == 0) return make_host_engine(context_)->interpolate(job);
+  Program& program = quantile_program(context_, job);
+  context_.queue().launch(program, "interpolate", ceil_div(job.tasks(), program.threads), job.out,
+                          job.windows.storage, job.fractions.storage, job.order, job.tasks(),
+                          job.count);
 }
 
 }  // namespace scl::opencl

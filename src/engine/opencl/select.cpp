@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "core/integers.h"
-#include "engine/opencl/primitives.h"
+#include "engine/opencl/bitonic_sort.h"
 #include "engine/opencl/select_plan.h"
 
 namespace scl::opencl {
@@ -171,22 +171,19 @@ class Selection {
 
 }  // namespace
 
-bool select(Context& context, Engine& engine, const SelectJob& job) {
-  if (const std::optional<SelectPlan> plan = plan_selection(context, job)) {
-    Selection(context, job, *plan).run(engine);
+bool KernelEngine::select(const SelectJob& job) {
+  if (const std::optional<SelectPlan> plan = plan_selection(context_, job)) {
+    Selection(context_, job, *plan).run(*this);
     return true;
   }
-  SortJob sort{job, job.keys_out};
-  sort.payload = job.position_bytes != 0 ? Payload::kPositions : Payload::kNone;
-  sort.value_bytes = job.position_bytes;
-  sort.values_out = job.positions_out;
-  if (!job.is_prefix() || !suits_bitonic_sort(context, sort)) return false;
-  bitonic_sort(context, sort, job.count);
+  const SortJob sort = job.as_sort(job.keys_out, job.positions_out);
+  if (!job.is_prefix() || job.length > longest_bitonic_line(context_, sort)) return false;
+  bitonic_sort(context_, sort, job.count);
   return true;
 }
 
-void take_windows(Context& context, const SelectJob& job, const Span& sorted_positions) {
-  Queue& queue = context.queue();
+void KernelEngine::take_windows(const SelectJob& job, const Span& sorted_positions) {
+  Queue& queue = context_.queue();
   Program& program = queue.program("select/take_windows.cl", position_defines(job), 256);
   const Windows windows{job.order,
                         job.length,

@@ -11,7 +11,7 @@ namespace {
 
 constexpr int64_t kLongestLine = (int64_t{1} << 32) - (1 << 20);  // positions are 32 bits
 constexpr int64_t kFewestSamples = 64;
-constexpr int64_t kMostWindows = 6;  // each reads the line; a sort costs about seven reads
+constexpr int64_t kMostWindows = 6;  // each reads the line; more are left to one sort
 
 // Predicts what sample_bracket in kernels/select/pick.cl lets through.
 struct Forecast {

@@ -1,0 +1,234 @@
+// Sorts each bucket of the last level on chip, stably, with its payload. What it sorts are 32-bit
+// proxies: a prefix of each key's distance from the bucket's least, above the key's slot. Where a
+// prefix does not tell keys apart, the few that are then out of order are mended.
+//   Word  uint, whatever the key
+#include "partition/bins.cl"
+#include "partition/bucket_runs.cl"
+#include "payload.cl"
+
+#define HAS_VALUES (PAYLOAD != PAYLOAD_NONE)
+#define SLOT_BITS ceil_log2(SLOTS)
+#define SLOT_OF(proxy) ((proxy) & ((1 << SLOT_BITS) - 1))
+#define PADDING WORD_MAX
+
+typedef struct {
+  union {
+    Key keys[SLOTS];
+    Value values[HAS_VALUES ? SLOTS : 1];
+  };
+  union {
+    Bins bins;
+    uint marks[SLOTS / RUN];  // for each run, which slots tie with the next, and which exceed it
+  };
+  union {
+    Slots proxies;
+    uint shifts[GATHER_SHIFTS(SLOTS)];
+  };
+  Runs runs;
+  uint least[2], greatest[2], varying[2];  // low halves, then high ones
+  uint is_unsorted, is_beyond_mending;
+} Finish;
+
+typedef struct {
+  Key least;
+  uint shift;
+  uint greatest_prefix;
+  bool is_exact;  // no two different keys have one prefix
+} Prefixes;
+
+INLINE Key joined(const local uint* halves) { return upsample(halves[1], halves[0]); }
+
+// From each thread's own bounds, and the bits in which its codes differ from the bucket's first.
+INLINE Prefixes find_prefixes(local Finish* s, Key least, Key greatest, Key varying) {
+  const uint least_high = (ulong)least >> 32, greatest_high = (ulong)greatest >> 32;
+  if (sizeof(Key) == 8) {
+    group_min(&s->least[1], least_high);
+    group_max(&s->greatest[1], greatest_high);
+    group_or(&s->varying[1], (ulong)varying >> 32);
+    LOCAL_BARRIER();
+  }
+  group_min(&s->least[0], sizeof(Key) < 8 || least_high == s->least[1] ? least : ~0u);
+  group_max(&s->greatest[0], sizeof(Key) < 8 || greatest_high == s->greatest[1] ? greatest : 0);
+  group_or(&s->varying[0], varying);
+  LOCAL_BARRIER();
+
+  // Rounded numbers share their low bits, and would crowd into a few bins if those counted.
+  const Key range = joined(s->greatest) - joined(s->least), bits = joined(s->varying);
+  const int shared = bits == 0 ? 0 : KEY_BITS - 1 - clz((Key)(bits & -bits));
+  const int needed = (int)(KEY_BITS - clz(range)) - (int)(32 - SLOT_BITS);
+  const uint shift = max(shared, needed);
+  const Prefixes prefixes = {joined(s->least), shift, range >> shift, needed <= shared};
+  return prefixes;
+}
+
+// Bins are even in prefix times size plus slot, so equal keys spread out too. The last is for the
+// padding.
+INLINE local uint* bin_of(local Finish* s, uint proxy, uint size, uint scale) {
+  const uint dense = proxy - (proxy >> SLOT_BITS) * ((1 << SLOT_BITS) - size);
+  return s->bins.counts + (proxy == PADDING ? BINS - 1 : mul_hi(dense, scale));
+}
+
+INLINE void sort_proxies(local Finish* s, KeyOrder order, const Key* key, uint size, uint padded,
+                         Prefixes prefixes) {
+  const uint scale =
+      convert_uint_sat((BINS - 1) * 4.2945e9f / ((prefixes.greatest_prefix + 1.0f) * size));
+  uint proxy[ITEMS];
+  UNROLL for (uint j = 0; j < ITEMS; ++j) proxy[j] = 0;
+  FOR_EACH_BLOCK(first, padded) {
+    FOR_EACH_ITEM (j, first) {
+      const uint prefix = (Key)(encode(order, key[j]) - prefixes.least) >> prefixes.shift;
+      const uint slot = FIRST_ITEM + STEP(j);
+      proxy[j] = slot < size ? (prefix << SLOT_BITS) + slot : PADDING;
+      atomic_inc(bin_of(s, proxy[j], size, scale));
+    }
+  }
+  LOCAL_BARRIER();
+  scan_bins(&s->bins, &s->runs.scan);
+  FOR_EACH_BLOCK(first, padded) {
+    uint slot[4];
+    FOR_EACH_ITEM (j, first) slot[j % 4] = atomic_inc(bin_of(s, proxy[j], size, scale));
+    FOR_EACH_ITEM (j, first) s->proxies.words[PADDED(slot[j % 4])] = proxy[j];
+  }
+  if (BLOCK < RUN) pad_slots(&s->proxies, padded);
+  LOCAL_BARRIER();
+  sort_binned(&s->proxies, &s->is_unsorted, size);
+}
+
+#define PROXY(i) s->proxies.words[PADDED(i)]
+#define CODE(proxy) encode(order, s->keys[SLOT_OF(proxy)])
+
+INLINE uint lowest_bit(ulong bits) { return 63 - clz(bits & -bits); }
+
+INLINE void mark_ties(local Finish* s, KeyOrder order, uint size) {
+  FOR_GROUP (r, CEIL_DIV(size, RUN)) {
+    const local uint* run = &PROXY(r * RUN);
+    uint ties = 0;
+    UNROLL for (uint j = 0; j < RUN; ++j) {
+      const uint next = j + 1 < RUN ? run[j + 1] : PROXY(min(r * RUN + RUN, size - 1));
+      if ((run[j] ^ next) >> SLOT_BITS == 0) ties |= 1 << j;
+    }
+    ties &= (1 << min(size - 1 - r * RUN, (uint)RUN)) - 1;
+    uint marks = ties;
+    for (; ties != 0; ties &= ties - 1) {
+      const uint j = lowest_bit(ties);
+      if (CODE(run[j]) > CODE(PROXY(r * RUN + j + 1))) marks |= 1 << RUN << j;
+    }
+    s->marks[r] = marks;
+  }
+  LOCAL_BARRIER();
+}
+
+INLINE void insertion_sort(local Finish* s, KeyOrder order, uint begin, uint end) {
+  for (uint i = begin + 1; i < end; ++i) {
+    const uint proxy = PROXY(i);
+    uint to = i;
+    for (; to > begin && CODE(PROXY(to - 1)) > CODE(proxy); --to) PROXY(to) = PROXY(to - 1);
+    PROXY(to) = proxy;
+  }
+}
+
+// A stretch of one prefix is sorted by the thread that has its first pair out of order.
+INLINE void mend_ties(local Finish* s, KeyOrder order, uint size) {
+  mark_ties(s, order, size);
+  FOR_GROUP (r, CEIL_DIV(size, RUN)) {
+    const ulong own = s->marks[r];
+    if (own >> RUN == 0) continue;
+    const ulong before = r > 0 ? s->marks[r - 1] : 0;
+    const ulong after = (r + 1) * RUN < size ? s->marks[r + 1] : 0;
+    const ulong ties = (ushort)before | (own & 0xFFFF) << RUN | (after & 0xFFFF) << 2 * RUN;
+    const uint wrong = before >> RUN | own >> RUN << RUN;
+    for (uint rest = own >> RUN << RUN; rest != 0; rest &= rest - 1) {
+      const uint j = lowest_bit(rest);
+      const uint first = j - clz(~(ties << (64 - j))), last = j + lowest_bit(~(ties >> j));
+      if (last - first >= RUN) {
+        atomic_or(&s->is_beyond_mending, 1);
+        break;
+      }
+      if ((wrong & ((1u << j) - (1u << first))) != 0) continue;
+      insertion_sort(s, order, r * RUN + first - RUN, r * RUN + last + 1 - RUN);
+    }
+  }
+  LOCAL_BARRIER();
+}
+
+// Sorts a bucket whose runs are marked, and returns whether it could. A size of 0 does nothing.
+INLINE bool finish_bucket(local Finish* s, KeyOrder order, global Key* keys_out,
+                          global Value* values_out, const global Key* keys,
+                          const global Value* values, uint size, uint skew) {
+  // The last block is filled up with copies of the first item.
+  const uint padded = CEIL_DIV(size, BLOCK) * BLOCK, first_source = size != 0 ? s->shifts[0] : 0;
+  Key key[ITEMS];
+  Value value[ITEMS];
+  UNROLL for (uint j = 0; j < ITEMS; ++j) key[j] = 0, value[j] = 0;
+  const Key reference = encode(order, keys[first_source]);
+  FOR_EACH_BLOCK(first, padded) {
+    FOR_EACH_ITEM (j, first) {
+      const uint found = source_of(s->runs.heads, s->shifts, FIRST_ITEM, STEP(j));
+      const uint source = FIRST_ITEM + STEP(j) < size ? found : first_source;
+      key[j] = keys[source];
+      if (HAS_VALUES) value[j] = values[source];
+    }
+  }
+  Key least = reference, greatest = reference, varying = 0;
+  FOR_EACH_BLOCK(first, padded) {
+    FOR_EACH_ITEM (j, first) {
+      const Key code = encode(order, key[j]);
+      least = min(least, code);
+      greatest = max(greatest, code);
+      varying |= code ^ reference;
+      s->keys[FIRST_ITEM + STEP(j)] = key[j];
+    }
+  }
+  const Prefixes prefixes = find_prefixes(s, least, greatest, varying);
+  sort_proxies(s, order, key, size, padded, prefixes);
+  mend_ties(s, order, prefixes.is_exact ? 0 : size);
+
+  const uint stored = s->is_beyond_mending ? 0 : size;
+  STORE_SLOTS(Key, keys_out, s->proxies, stored, skew, s->keys[SLOT_OF(word)]);
+  LOCAL_BARRIER();
+#if HAS_VALUES
+  FOR_EACH_BLOCK(first, padded) {
+    FOR_EACH_ITEM (j, first) s->values[FIRST_ITEM + STEP(j)] = value[j];
+  }
+  LOCAL_BARRIER();
+  STORE_SLOTS(Value, values_out, s->proxies, stored, skew, s->values[SLOT_OF(word)]);
+  LOCAL_BARRIER();
+#endif
+  return stored == size;
+}
+
+KERNEL finish_buckets(global uint* work, Job job, Level level, SPAN(Key, keys_out),
+                      SPAN(Value, values_out), SPAN(const Key, keys), SPAN(const Value, values)) {
+  local Finish s;
+  OPEN(keys);
+  OPEN(values);
+  uint index = GROUP / level.groups, bucket = GROUP % level.groups;
+  if (level.is_ragged) {
+    if (GROUP >= TILE_COUNT(work)) return;
+    index = tiles_of(work, level)[GROUP].segment;
+    bucket = tiles_of(work, level)[GROUP].index;
+  }
+  const Segment segment = *segment_at(work, level, index);
+  const uint groups = level.is_ragged ? CEIL_DIV(segment.size, TILE) : level.groups;
+  if (bucket >= segment.fan) return;
+
+  // Each bucket's runs are read while the one before it is sorted.
+  uint next_run = run_at(column_of(work, level, segment, index, bucket), THREAD);
+  do {
+    clear_bins(&s.bins);
+    if (THREAD == 0) {
+      s.least[0] = s.least[1] = ~0u;
+      s.greatest[0] = s.greatest[1] = s.varying[0] = s.varying[1] = 0;
+      s.is_unsorted = s.is_beyond_mending = 0;
+    }
+    const uint size = mark_runs(&s.runs, s.shifts, column_of(work, level, segment, index, bucket),
+                                next_run, 0, SLOTS, 0);
+    next_run = run_at(column_of(work, level, segment, index, bucket + groups), THREAD);
+    const uint start = segment.start + s.runs.before;
+    const bool is_sorted = finish_bucket(
+        &s, job.order, keys_out + keys_out_offset + start, values_out + values_out_offset + start,
+        keys, values, size <= SLOTS ? size : 0, (uint)(keys_out_offset + start) % TEAM_SIZE);
+    if (!is_sorted || size > SLOTS)
+      report_overflow(work, job, (Overflow){index, bucket, start, size});
+  } while ((bucket += groups) < segment.fan);
+}

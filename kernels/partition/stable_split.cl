@@ -1,0 +1,219 @@
+// The split that keeps the order within each bucket, and moves a payload.
+#include "partition/splitters.cl"
+#include "payload.cl"
+#include "team_rank.cl"
+
+#define HAS_VALUES (PAYLOAD != PAYLOAD_NONE)
+#define ROW_WORDS (128 / (uint)sizeof(Word))
+
+typedef struct {
+  union {
+    struct {
+      Value values[HAS_VALUES ? TILE : 1];
+      Key keys[TILE];
+    };
+    uint shifts[GATHER_SHIFTS(TILE)];
+    uint lanes[TEAMS][USE_PTX ? 1 : MAX_FAN];
+  };
+  union {
+    ushort counts[TEAMS][MAX_FAN];
+    uint4 count_octets[TEAMS * MAX_FAN / 8];
+  };
+  Word splitters[PADDED(MAX_FAN)];
+  ushort ties[MAX_FAN];  // the last place in the tile where a splitter's equal is in its bucket
+  uint heads[GATHER_ROWS(TILE)];
+  Scan scan;
+  uint first_bucket, has_ties;
+} Split;
+
+INLINE void clear_counts(local Split* s) {
+  FOR_GROUP (i, TEAMS * MAX_FAN / 8) s->count_octets[i] = 0;
+  if (THREAD == 0) s->first_bucket = s->has_ties = 0;
+}
+
+// A splitter that lies before the tile has all of the tile's equals after it, so it acts as the
+// next lower word. Only one that lies within the tile needs its position.
+INLINE void load_splitters(local Split* s, global uint* work, Level level, Segment segment,
+                           uint index, uint tile) {
+  if (!USE_PTX) {
+    FOR_GROUP (i, TEAMS * MAX_FAN) s->lanes[i / MAX_FAN][i % MAX_FAN] = 0;
+  }
+  if (segment.method == BY_RAMP) return;
+  FOR_GROUP (b, 1 << ceil_log2(segment.fan)) {
+    Word splitter = b < segment.fan ? splitters_of(work, level, index)[b] : WORD_MAX;
+    uint tie = TILE;
+    if (segment.method == BY_SEARCH_AND_POSITION && b + 1 < segment.fan) {
+      const uint position = splitter_positions_of(work, level, index)[b];
+      if (position >= tile * TILE) {
+        tie = min(position - tile * TILE, (uint)TILE);
+      } else if (splitter != 0) {
+        --splitter;
+      } else {
+        atomic_max(&s->first_bucket, b + 1);
+      }
+    }
+    s->splitters[PADDED(b)] = splitter;
+    s->ties[b] = tie;
+    if (tie < TILE) atomic_or(&s->has_ties, 1);
+  }
+}
+
+// Only a segment's last tile is short, and its padding goes at the end of the last bucket.
+INLINE void find_buckets(local Split* s, uint* buckets, KeyOrder order, const Key* key, uint size,
+                         Segment segment) {
+  const uint first_bucket = s->first_bucket, has_ties = s->has_ties;
+  FOR_EACH_BATCH(first) {
+    uint* bucket = buckets + first;
+    Word word[BATCH];
+    FOR_EACH_IN_BATCH(k) word[k] = encode(order, key[first + k]);
+    if (segment.method == BY_RAMP) {
+      const Word low = segment.ramp.low, high = segment.high;
+      FOR_EACH_IN_BATCH(k) bucket[k] = ramp_cell(segment.ramp, clamp(word[k], low, high));
+    } else {
+      search_splitters(s->splitters, bucket, word, segment.fan);
+      FOR_EACH_IN_BATCH(k) {
+        const uint gaps = bucket[k] * CEIL_DIV(1 << 20, 4 * (ROW_WORDS + 1)) >> 20;
+        bucket[k] = max(bucket[k] / 4 - gaps, first_bucket);
+      }
+    }
+    if (has_ties) {
+      FOR_EACH_IN_BATCH(k) {
+        while (s->ties[bucket[k]] < FIRST_ITEM + (first + k) * TEAM_SIZE &&
+               s->splitters[PADDED(bucket[k])] == word[k]) {
+          ++bucket[k];
+        }
+      }
+    }
+    if (size < TILE) {
+      FOR_EACH_IN_BATCH(k) bucket[k] = IS_HELD(first + k) ? bucket[k] : segment.fan - 1;
+    }
+  }
+}
+
+// Turns the teams' counts into places in the tile, and publishes the runs.
+INLINE void place_runs(local Split* s, global uint* work, Level level, Segment segment, uint index,
+                       uint tile, uint size) {
+  uint sum = 0, total;
+  UNROLL for (uint k = 0; k < OWN_BUCKETS; ++k) {
+    const uint b = THREAD * OWN_BUCKETS + k;
+    if (b >= segment.fan) break;
+    UNROLL for (uint team = 0; team < TEAMS; ++team) sum += s->counts[team][b];
+  }
+  uint place = group_exclusive_sum(&s->scan, sum, &total);
+  UNROLL for (uint k = 0; k < OWN_BUCKETS; ++k) {
+    const uint b = THREAD * OWN_BUCKETS + k, begin = place;
+    if (b >= segment.fan) break;
+    UNROLL for (uint team = 0; team < TEAMS; ++team) {
+      const uint count = s->counts[team][b];
+      s->counts[team][b] = place;
+      place += count;
+    }
+    work[level.runs + first_run_of(level, segment.start, index, b) + tile * level.tile_step] =
+        make_run(begin, min(place, size) - begin);
+  }
+  LOCAL_BARRIER();
+}
+
+// The outputs point at the tile.
+INLINE void split_tile(local Split* s, global uint* work, Job job, Level level, Segment segment,
+                       Tile tile, const Key* key, const Value* value, global Key* keys_out,
+                       global Value* values_out) {
+  const uint size = tile.size;
+  load_splitters(s, work, level, segment, tile.segment, tile.index);
+  LOCAL_BARRIER();
+  uint bucket[ITEMS];  // and then its rank in the high half
+  find_buckets(s, bucket, job.order, key, size, segment);
+  local ushort* counts = s->counts[TEAM];
+  UNROLL_BARRIERS for (uint j = 0; j < ITEMS; ++j) {
+    bucket[j] += rank_in_team(counts, s->lanes[TEAM], bucket[j], MAX_FAN) << 16;
+    KEEP_PACKED(bucket[j]);
+  }
+  GLOBAL_BARRIER();
+  place_runs(s, work, level, segment, tile.segment, tile.index, size);
+
+  FOR_EACH_BATCH(first) {
+    uint place[BATCH];
+    FOR_EACH_IN_BATCH(k) place[k] = counts[bucket[first + k] & 0xFFFF] + (bucket[first + k] >> 16);
+    FOR_EACH_IN_BATCH(k) {
+      s->keys[place[k]] = key[first + k];
+      if (HAS_VALUES) s->values[place[k]] = value[first + k];
+    }
+  }
+  LOCAL_BARRIER();
+
+  // The skew aligns the teams' stores with the cache lines.
+  const uint mine = (THREAD - segment.start % TEAM_SIZE) % THREADS;
+  ADVANCE(keys_out, mine);
+  if (HAS_VALUES) ADVANCE(values_out, mine);
+  FOR_EACH_ITEM (j) {
+    const Key staged_key = (s->keys + mine)[j * THREADS];
+    const Value staged_value = HAS_VALUES ? (s->values + mine)[j * THREADS] : 0;
+    if ((int)(j * THREADS) < (int)(size - mine)) {
+      keys_out[j * THREADS] = staged_key;
+      if (HAS_VALUES) values_out[j * THREADS] = staged_value;
+    }
+  }
+}
+
+#define SPLIT_PARAMETERS \
+  SPAN(Key, keys_out), SPAN(Value, values_out), SPAN(const Key, keys), SPAN(const Value, values)
+
+// The first level. A group takes one tile of a line. The outputs may be the inputs.
+KERNEL split_lines(global uint* work, Job job, Level level, SPLIT_PARAMETERS) {
+  local Split s;
+  Tile tile = {GROUP / level.groups, GROUP % level.groups};
+  uint start = tile.segment * job.length + tile.index * TILE;
+  tile.size = min(job.length - tile.index * TILE, (uint)TILE);
+  if (level.is_ragged) {
+    if (GROUP >= TILE_COUNT(work)) return;
+    tile = tiles_of(work, level)[GROUP];
+    start = tile.source;
+  }
+  const uint size = tile.size;
+  ADVANCE(keys, keys_offset + start + FIRST_ITEM);
+  ADVANCE(values, values_offset + start + FIRST_ITEM);
+
+  Key key[ITEMS];
+  Value value[ITEMS];
+  FOR_EACH_ITEM (j) key[j] = IS_HELD(j) ? keys[j * TEAM_SIZE] : 0;
+  FOR_EACH_ITEM (j) {
+    value[j] = tile.index * TILE + FIRST_ITEM + j * TEAM_SIZE;
+    if (PAYLOAD == PAYLOAD_VALUES) value[j] = IS_HELD(j) ? values[j * TEAM_SIZE] : 0;
+  }
+  const Segment segment = *segment_at(work, level, tile.segment);
+  clear_counts(&s);
+  LOCAL_BARRIER();
+  split_tile(&s, work, job, level, segment, tile, key, value, keys_out + keys_out_offset + start,
+             values_out + values_out_offset + start);
+}
+
+// A later level. A group takes one of the listed tiles.
+KERNEL split_buckets(global uint* work, Job job, Level level, Level above, SPLIT_PARAMETERS) {
+  local Split s;
+  OPEN(keys);
+  OPEN(values);
+  const uint listed = TILE_COUNT(work);
+  const Tile tile = tiles_of(work, level)[GROUP];
+  clear_counts(&s);
+  clear_heads(s.heads, TILE);
+  LOCAL_BARRIER();
+  if (GROUP >= listed) return;
+
+  const uint size = tile.size;
+  const Segment segment = *segment_at(work, level, tile.segment);
+  mark_tile_runs(s.heads, s.shifts, work, level, above, tile);
+  LOCAL_BARRIER();
+
+  Key key[ITEMS];
+  Value value[ITEMS];
+  FOR_EACH_ITEM (j) {
+    const uint found = source_of(s.heads, s.shifts, FIRST_ITEM, j * TEAM_SIZE);
+    const uint source = IS_HELD(j) ? found : tile.source;
+    key[j] = keys[source];
+    if (HAS_VALUES) value[j] = values[source];
+  }
+  if (!USE_PTX) LOCAL_BARRIER();  // before `lanes` takes the place of `shifts`
+  const uint start = segment.start + tile.index * TILE;
+  split_tile(&s, work, job, level, segment, tile, key, value, keys_out + keys_out_offset + start,
+             values_out + values_out_offset + start);
+}

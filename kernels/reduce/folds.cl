@@ -1,0 +1,37 @@
+// Totals of stretches and of threads, in an order that depends only on the sizes.
+#pragma once
+
+#include "reduce/totals.cl"
+
+// The total of a line's elements from `first` up to `end`, 2^log_step apart.
+INLINE Total total_of_elements(Job job, Line line, long first, long end, uint log_step) {
+  const long step = 1L << log_step;
+  Total total = no_total(job);
+  for (; first < end; first += BATCH * step) {
+    Element batch[BATCH];
+    read_batch(batch, job, line, first, step,
+               min(((end - first - 1) >> log_step) + 1, (long)BATCH));
+    total = take(job, total, batch, BATCH, line.position + first * line.position_stride,
+                 step * line.position_stride);
+  }
+  return total;
+}
+
+INLINE Total total_of_totals(Job job, const global Total* totals, long first, long end,
+                             uint log_step) {
+  Total total = no_total(job);
+  for (; first < end; first += 1L << log_step) total = merge(job, total, totals[first]);
+  return total;
+}
+
+// Gives lane 0 of each crew the crew's total. A crew is `width` threads, `spacing` apart.
+INLINE Total total_of_crew(Job job, local Total* shared, Total total, uint lane, uint width,
+                           uint spacing) {
+  do {
+    if (width > 1 && lane >= width / 2 && lane < width) shared[THREAD] = total;
+    LOCAL_BARRIER();
+    width /= 2;
+    if (lane < width) total = merge(job, total, shared[THREAD + width * spacing]);
+  } while (width > 1);
+  return total;
+}

@@ -1,0 +1,162 @@
+// Insertion points in sorted lines. Whatever the order of the keys, every probe is within a line.
+//   TOP  how many keys of the tree a group keeps on chip, a power of two
+#include "indices.cl"
+#include "key_order.cl"
+
+// Level l of a line's tree has the last of every 2^(LOG_NODE * l) keys. Level 0 is the line.
+#define LOG_NODE 4
+#define ITEMS 8
+
+typedef struct {
+  KeyOrder order;
+  long length;   // of a line
+  long queries;  // for each line
+  long count;    // of all queries
+  uint is_upper;
+} Search;
+
+#define EACH(k, items) UNROLL for (uint k = 0; k < (items); ++k)
+
+INLINE bool goes_after(Search job, Key query_code, Key code) {
+  return job.is_upper ? code <= query_code : code < query_code;
+}
+
+// Moves each place past the keys that its code goes after, among the `length` from it.
+INLINE void bisect(Search job, const global Key* keys, long* place, const Key* code, uint items,
+                   long length) {
+  HIDDEN while (length > 0) {
+    const long step = (length + 1) / 2;
+    EACH (k, items) {
+      if (goes_after(job, code[k], encode(job.order, keys[place[k] + step - 1]))) {
+        place[k] += step;
+      }
+    }
+    length /= 2;
+  }
+}
+
+// For few queries to a line.
+KERNEL search_lines(INDICES(positions), SPAN(const Key, keys), SPAN(const Key, queries),
+                    Search job) {
+  const long i = get_global_id(0);
+  if (i >= job.count) return;
+  const long start = i / job.queries * job.length;
+  const Key code = encode(job.order, queries[queries_offset + i]);
+  long place = start;
+  bisect(job, keys + keys_offset, &place, &code, 1, job.length);
+  SET_INDEX(positions, i, place - start);
+}
+
+// The levels from 1 up lie end to end in `tree`, as codes.
+INLINE long level_start(Search job, uint level) {
+  long start = 0;
+  NO_UNROLL for (uint l = 1; l < level; ++l) start += job.length >> LOG_NODE * l;
+  return start;
+}
+
+KERNEL build_tree(global Key* tree, SPAN(const Key, keys), Search job) {
+  long end = (get_global_id(0) + 1) << LOG_NODE, start = 0, size = job.length;
+  if (end > size) return;
+  const Key code = encode(job.order, keys[keys_offset + end - 1]);
+  do {
+    end >>= LOG_NODE;
+    size >>= LOG_NODE;
+    tree[start + end - 1] = code;
+    start += size;
+  } while (end % (1 << LOG_NODE) == 0);
+}
+
+// For many queries in one line. A group finds the stretch that its queries span, and keeps the
+// lowest level of it that fits. So sorted queries never leave the chip, and random ones read one
+// node of each lower level.
+KERNEL search_tree(INDICES(positions), SPAN(const Key, keys), SPAN(const Key, queries),
+                   const global Key* tree, Search job) {
+  local Key top[MAX(TOP + TOP / 32, 2 * THREADS)];
+  local long ends[2];
+  OPEN(keys);
+  const long first = (long)GROUP * (ITEMS * THREADS) + THREAD;
+  Key code[ITEMS], least = -1, greatest = 0;
+  EACH (k, ITEMS) {
+    code[k] = encode(job.order, queries[queries_offset + min(first + k * THREADS, job.count - 1)]);
+    least = min(least, code[k]);
+    greatest = max(greatest, code[k]);
+  }
+  top[THREAD] = least;
+  top[THREADS + THREAD] = greatest;
+  LOCAL_BARRIER();
+  FOR_GROUP (end, 2) {
+    Key bound = top[end * THREADS];
+    UNROLL for (uint t = 1; t < THREADS; ++t) {
+      const Key other = top[end * THREADS + t];
+      bound = end ? max(bound, other) : min(bound, other);
+    }
+    long place = 0;
+    bisect(job, keys, &place, &bound, 1, job.length);
+    ends[end] = place;
+  }
+  LOCAL_BARRIER();
+
+  const long low = ends[0], high = max(low, ends[1]);
+  uint level = 0;
+  HIDDEN while ((high >> LOG_NODE * level) - (low >> LOG_NODE * level) >= TOP)++ level;
+  const long base = low >> LOG_NODE * level;
+  const uint size = (high >> LOG_NODE * level) - base;
+  const global Key* row = (level == 0 ? keys : tree + level_start(job, level)) + base;
+#define TOP_AT(i) top[(i) + (i) / 32]
+  for (uint i = THREAD; i < size; i += THREADS)
+    TOP_AT(i) = level == 0 ? encode(job.order, row[i]) : row[i];
+  LOCAL_BARRIER();
+
+  uint within[ITEMS];
+  EACH (k, ITEMS) within[k] = 0;
+  NO_UNROLL for (uint length = size; length > 0; length /= 2) {
+    const uint step = (length + 1) / 2;
+    EACH (k, ITEMS) {
+      if (goes_after(job, code[k], TOP_AT(within[k] + step - 1))) within[k] += step;
+    }
+  }
+  long place[ITEMS];
+  EACH (k, ITEMS) place[k] = base + within[k];
+  HIDDEN while (level-- > 0) {
+    row = level == 0 ? keys : tree + level_start(job, level);
+    const long row_size = job.length >> LOG_NODE * level;
+    EACH (k, ITEMS) place[k] <<= LOG_NODE;
+    NO_UNROLL for (uint step = 1 << (LOG_NODE - 1); step > 0; step /= 2) {
+      Key probe[ITEMS];
+      EACH (k, ITEMS) probe[k] = row[min(place[k] + step, row_size) - 1];
+      EACH (k, ITEMS) {
+        const Key probed = level == 0 ? encode(job.order, probe[k]) : probe[k];
+        if (place[k] + step <= row_size && goes_after(job, code[k], probed)) place[k] += step;
+      }
+    }
+  }
+  EACH (k, ITEMS) {
+    if (first + k * THREADS < job.count) SET_INDEX(positions, first + k * THREADS, place[k]);
+  }
+}
+
+// The bounds of the keys from 0 to job.count - 1, of which those above `greatest` are beyond the
+// type. A group searches for one more than it writes. Any of the tables may be null.
+#define BOUND_ITEMS 2
+KERNEL find_key_bounds(INDICES(lower), INDICES(upper), INDICES(counts), SPAN(const Key, keys),
+                       Search job, ulong greatest) {
+  local long bounds[BOUND_ITEMS * THREADS];
+  const long first = (long)GROUP * (BOUND_ITEMS * THREADS - 1);
+  Key code[BOUND_ITEMS];
+  long place[BOUND_ITEMS];
+  EACH (k, BOUND_ITEMS) {
+    code[k] = encode(job.order, first + k * THREADS + THREAD);
+    place[k] = 0;
+  }
+  bisect(job, keys + keys_offset, place, code, BOUND_ITEMS, job.length);
+  EACH (k, BOUND_ITEMS) {
+    const uint i = k * THREADS + THREAD;
+    bounds[i] = first + i > greatest ? job.length : place[k];
+  }
+  LOCAL_BARRIER();
+  FOR_GROUP (i, min(job.count - first, BOUND_ITEMS * THREADS - 1L)) {
+    if (lower) SET_INDEX(lower, first + i, bounds[i]);
+    if (upper) SET_INDEX(upper, first + i, bounds[i + 1]);
+    if (counts) SET_INDEX(counts, first + i, bounds[i + 1] - bounds[i]);
+  }
+}

@@ -1,0 +1,35 @@
+// Ranks items stably by a digit, within a team. Every thread of the group makes each call.
+#pragma once
+
+#include "group.cl"
+
+// How many items with this digit the team has met in earlier calls and in lower lanes. `counts` and
+// `lanes` are the team's own, with an entry for each digit, and start as 0. `lanes` ends as 0, and
+// is not used with PTX.
+INLINE uint rank_in_team(local ushort* counts, local uint* lanes, uint digit, uint digits) {
+#if USE_PTX
+  uint peers = ~0u;
+  UNROLL for (uint bit = 1; bit < digits; bit *= 2) {
+    uint agreeing;
+    __asm__ volatile(
+        "{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1;"
+        "  @!p not.b32 %0, %0; }"
+        : "=r"(agreeing)
+        : "r"(digit & bit));
+    peers &= agreeing;
+  }
+#else
+  atomic_or(&lanes[digit], 1u << LANE);
+  TEAM_BARRIER();
+  const uint peers = lanes[digit];
+#endif
+  const uint earlier = counts[digit];
+  const uint lower = popcount(peers & ((1u << LANE) - 1));
+  TEAM_BARRIER();
+  if (lower == 0) {
+    counts[digit] = earlier + popcount(peers);
+    if (!USE_PTX) lanes[digit] = 0;
+  }
+  TEAM_BARRIER();
+  return earlier + lower;
+}

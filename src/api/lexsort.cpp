@@ -1,0 +1,61 @@
+#include "ops/lexsort.h"
+
+#include <deque>
+
+#include "api/guard.h"
+#include "api/operands.h"
+
+using namespace scl;
+
+namespace {
+
+// Checks all but the arrays.
+KeyOrder require_column_order(const scl_sort_column& column, const DType& type, int index) try {
+  require_flags(column.flags, SCL_NAN_FIRST | SCL_NAN_LAST | SCL_NULLS_FIRST);
+  KeyOrder order = require_order(column.order, column.flags, type);
+  if ((column.flags & SCL_NAN_FIRST) == 0) return order;
+  if ((column.flags & SCL_NAN_LAST) != 0) {
+    fail(SCL_ERR_ARGUMENT, "flags has both SCL_NAN_FIRST and SCL_NAN_LAST");
+  }
+  order.nan_code = 0;
+  return order;
+} catch (const Error& error) {
+  fail(error.status(), "columns[", index, "].", error.what());
+}
+
+}  // namespace
+
+scl_status scl_lexsort(scl_array* indices, const scl_sort_column* columns, int count, int dim,
+                       scl_flags flags) {
+  return guard(__func__, [&] {
+    require_flags(flags, SCL_INTO | SCL_INDEX_64 | SCL_UNSTABLE);
+    if (count < 1) fail(SCL_ERR_ARGUMENT, "count is ", count, " but must be at least 1");
+    constexpr const char* kFirst = "columns[0].keys";
+    const Array first = require_keys(require_pointer(columns, "columns").keys, kFirst);
+    require_dim(dim, first, kFirst);
+
+    std::deque<std::string> names;
+    Operands operands(first, kFirst, flags);
+    const auto add = [&](scl_array handle, int index, const char* member) {
+      const char* name = names.emplace_back(concat("columns[", index, "].", member)).c_str();
+      Array array = require_keys(handle, name);
+      require_same_shape(array, name, first, kFirst);
+      operands.add_input(array, name);
+      return array;
+    };
+    std::vector<SortColumn> checked;
+    for (int i = 0; i < count; ++i) {
+      const Array keys = i == 0 ? first : add(columns[i].keys, i, "keys");
+      std::optional<Array> valid;
+      if (columns[i].valid != nullptr) {
+        valid = add(columns[i].valid, i, "valid");
+        require_type(*valid, names.back().c_str(), dtype(SCL_B8));
+      }
+      checked.push_back({keys, valid, require_column_order(columns[i], *keys.type, i),
+                         (columns[i].flags & SCL_NULLS_FIRST) != 0});
+    }
+    operands.add_index_output(indices, "indices", first.shape(), first.shape().dims[dim]);
+    operands.run(
+        [&](const Operands::Outputs& outputs) { lexsort_along(dim, *outputs[0], checked); });
+  });
+}

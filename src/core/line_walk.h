@@ -1,0 +1,35 @@
+// The lines of a view and of its weights, with as few axes as can be.
+#pragma once
+
+#include "core/layout.h"
+
+namespace scl {
+
+// kernels/reduce/lines.cl takes this by value.
+struct LineWalk {
+  struct Axis {
+    int64_t size, in_stride, weight_stride, index_stride;
+  };
+
+  // The layouts have one shape, and there is at least one result. With SCL_ALL_DIMS the lines lie
+  // along the dim that suits best, and are parts of one whole.
+  static LineWalk of(const Layout& in, const Layout& weights, int dim);
+
+  // Adjacent lines of adjacent elements.
+  static LineWalk dense(int64_t length, int64_t lines, bool is_whole);
+
+  // Whether neighbouring lines are closer together than a line's neighbouring elements.
+  bool is_across() const;
+
+  // Where a line begins, with `size` unused.
+  Axis start_of(int64_t line) const;
+
+  // Index strides count column-major positions in a whole. Otherwise those across count results,
+  // and the one along is 1.
+  Axis along;
+  std::array<Axis, SCL_MAX_DIMS - 1> across;  // the closest first
+  int64_t lines;
+  int32_t axes, is_whole;
+};
+
+}  // namespace scl

@@ -1,0 +1,134 @@
+// Searches and marks on the host.
+#include <algorithm>
+
+#include "engine/host/integers.h"
+
+namespace scl::host {
+namespace {
+
+constexpr int64_t kSearchGrain = kGrain / 8;
+constexpr int64_t kSearchBatch = 16;
+
+// Moves each place past the keys that its code goes after, among the `length` from it. The searches
+// take turns and have no branch, so that their reads overlap. Unlike std::lower_bound, this is
+// defined for unsorted keys.
+template <class Key, class Codec>
+void bisect(const Key* keys, int64_t length, Codec codec, bool is_upper, const Key* codes,
+            int64_t* places, int64_t count) {
+  for (; length > 0; length /= 2) {
+    const int64_t step = (length + 1) / 2;
+    for (int64_t k = 0; k < count; ++k) {
+      const Key probe = codec.encode(keys[places[k] + step - 1]);
+      places[k] += step & -int64_t((probe < codes[k]) | (is_upper & (probe == codes[k])));
+    }
+  }
+}
+
+template <class Key, bool kFloat>
+void search_keys(Mapper& mapper, const SearchJob& job, KeyCodec<Key, kFloat> codec) {
+  const Key* keys = mapper.map<Key>(job.keys);
+  const Key* queries = mapper.map<Key>(job.queries);
+  const Integers positions(mapper, job.positions);
+  const auto start_of = [&](int64_t i) {
+    return job.lines == 1 ? 0 : i / job.queries_per_line * job.length;
+  };
+  parallel_ranges(job.lines * job.queries_per_line, kSearchGrain, [&](int64_t first, int64_t end) {
+    for (; first < end; first += kSearchBatch) {
+      const int64_t count = std::min(kSearchBatch, end - first);
+      Key codes[kSearchBatch];
+      int64_t places[kSearchBatch];
+      for (int64_t k = 0; k < count; ++k) {
+        codes[k] = codec.encode(queries[first + k]);
+        places[k] = start_of(first + k);
+      }
+      bisect(keys, job.length, codec, job.is_upper, codes, places, count);
+      for (int64_t k = 0; k < count; ++k) {
+        positions.set(first + k, uint64_t(places[k] - start_of(first + k)));
+      }
+    }
+  });
+}
+
+template <class Key, bool kFloat>
+void bound_keys(Mapper& mapper, const BoundsJob& job, KeyCodec<Key, kFloat> codec) {
+  const Key* keys = mapper.map<Key>(job.keys);
+  const Integers lower(mapper, job.lower);
+  const Integers upper(mapper, job.upper);
+  const Integers counts(mapper, job.counts);
+  parallel_ranges(job.count, kSearchGrain, [&](int64_t first, int64_t end) {
+    for (; first < end; first += kSearchBatch - 1) {
+      Key codes[kSearchBatch];
+      int64_t places[kSearchBatch] = {};
+      for (int64_t k = 0; k < kSearchBatch; ++k) codes[k] = codec.encode(Key(first + k));
+      bisect(keys, job.length, codec, false, codes, places, kSearchBatch);
+      for (int64_t k = 0; k < kSearchBatch; ++k) {
+        if (uint64_t(first + k) > job.greatest_key()) places[k] = job.length;
+      }
+      for (int64_t k = 0; k < std::min(kSearchBatch - 1, end - first); ++k) {
+        if (lower) lower.set(first + k, uint64_t(places[k]));
+        if (upper) upper.set(first + k, uint64_t(places[k + 1]));
+        if (counts) counts.set(first + k, uint64_t(places[k + 1] - places[k]));
+      }
+    }
+  });
+}
+
+class Marker {
+ public:
+  Marker(Mapper& mapper, const MarkJob& job)
+      : job_(job), keys_(mapper, job.keys), minor_(mapper, job.minor) {}
+
+  bool is_marked(int64_t i) const {
+    if (i == 0) return job_.relation == Relation::kDiffers;
+    if (job_.relation == Relation::kDescends)
+      return keys_[i] < keys_[i - 1] && i % job_.length != 0;
+    const bool repeats = keys_[i] == keys_[i - 1] && (!minor_ || minor_[i] == minor_[i - 1]);
+    return repeats == (job_.relation == Relation::kRepeats);
+  }
+
+ private:
+  const MarkJob& job_;
+  Codes keys_, minor_;
+};
+
+}  // namespace
+
+void HostEngine::search(const SearchJob& job) {
+  Mapper mapper(context_);
+  with_codec(job.key_bytes, job.order, [&](auto codec) { search_keys(mapper, job, codec); });
+}
+
+void HostEngine::find_key_bounds(const BoundsJob& job) {
+  Mapper mapper(context_);
+  with_codec(job.key_bytes, job.order, [&](auto codec) { bound_keys(mapper, job, codec); });
+}
+
+MarkCounts HostEngine::count_marks(const MarkJob& job) {
+  Mapper mapper(context_);
+  const Marker marker(mapper, job);
+  std::vector<int64_t> counts(size_t(ceil_div(job.count, kGrain)));
+  parallel_ranges(job.count, kGrain, [&](int64_t begin, int64_t end) {
+    int64_t count = 0;
+    for (int64_t i = begin; i < end; ++i) count += int64_t(marker.is_marked(i));
+    counts[begin / kGrain] = count;
+  });
+  return MarkCounts::from_chunks(kGrain, std::move(counts));
+}
+
+void HostEngine::list_marks(const MarkJob& job, const MarkCounts& counts, const Indices& positions,
+                            const Indices& runs) {
+  Mapper mapper(context_);
+  const Marker marker(mapper, job);
+  const Integers listed(mapper, positions);
+  const Integers numbers(mapper, runs);
+  parallel_ranges(job.count, counts.chunk, [&](int64_t begin, int64_t end) {
+    int64_t place = counts.earlier[begin / counts.chunk];
+    for (int64_t i = begin; i < end; ++i) {
+      if (marker.is_marked(i)) listed.set(place++, uint64_t(i));
+      if (numbers) numbers.set(i, uint64_t(place - 1));
+    }
+  });
+  listed.set(counts.total, uint64_t(job.count));
+}
+
+}  // namespace scl::host

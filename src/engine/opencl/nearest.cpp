@@ -1,0 +1,218 @@
+// Launches kernels/nearest.cl, with the GEMMs and selections between its steps.
+#include <algorithm>
+
+#include "engine/opencl/gemm.h"
+#include "engine/opencl/primitives.h"
+
+namespace scl::opencl {
+namespace {
+
+// BLOCK, MANY and ROWS in nearest.cl.
+constexpr int64_t kPointBlock = 16, kManyQueries = 16, kBoundRows = 8;
+constexpr int64_t kNearestThreads = 64;
+constexpr int64_t kGemmQueries = 1024;  // enough for a GEMM to run at full speed
+constexpr int64_t kGemmTile = 256;      // CLBlast copies its output unless it is in whole tiles
+
+struct QueryBatch {
+  int64_t features, points, first_query, queries, columns;
+  int32_t metric, unused;
+};
+
+class NeighbourSearch {
+ public:
+  NeighbourSearch(Context& context, Engine& engine, const NearestJob& job)
+      : context_(context),
+        engine_(engine),
+        job_(job),
+        bytes_(job.type->bytes),
+        room_(nearest_room(context)),
+        blocks_(job.k + std::max(context.tuning().nearest_spare, job.k / 4)),
+        program_(context.queue().program(
+            "nearest.cl",
+            Defines().with("Real", bytes_ == 8 ? "double" : "float").with("WIDE", bytes_ == 8),
+            kNearestThreads)) {}
+
+  void run() {
+    const bool uses_gemm = suits_gemm();
+    if (uses_gemm || job_.metric == SCL_COSINE) {
+      point_norms_ = norms_of(job_.points, job_.point_count);
+      query_norms_ = norms_of(job_.queries, job_.query_count);
+    }
+    if (!uses_gemm) {
+      context_.log().note("path: nearest, directly");
+      return search_directly({}, job_.query_count);
+    }
+    doubts_ = context_.pool().allocate(job_.query_count);
+    search_by_gemm();
+    const std::vector<uint8_t> doubts = read_back<uint8_t>(context_, doubts_, job_.query_count);
+    std::vector<int64_t> doubtful;
+    for (int64_t q = 0; q < job_.query_count; ++q) {
+      if (doubts[q] != 0) doubtful.push_back(q);
+    }
+    if (doubtful.empty()) return;
+    const auto count = int64_t(doubtful.size());
+    context_.log().note(count, " queries have too many candidates, and are searched directly");
+    const Storage picked = context_.pool().allocate(count * 8);
+    context_.memory().write(picked->block, 0, doubtful.data(), count * 8);
+    search_directly(picked, count);
+  }
+
+ private:
+  struct Winners {
+    Storage keys, positions;
+  };
+
+  // With few queries, reading the points is the cost either way. With very many features, the
+  // bounds say nothing, and CLBlast's 32-bit offsets run out.
+  bool suits_gemm() const {
+    const double products =
+        double(job_.features) * double(job_.point_count) * double(job_.query_count);
+    const int64_t from = context_.tuning().nearest_gemm_from;
+    return has_gemm() && job_.features > 0 && job_.features <= 1 << 16 &&
+           products >= double(from) && (job_.query_count > kManyQueries || from == 0) &&
+           job_.point_count >= 4 * kPointBlock * blocks_ &&
+           job_.point_count / kPointBlock < INT32_MAX;
+  }
+
+  Storage reals(int64_t count) const { return context_.pool().allocate(count * bytes_); }
+
+  QueryBatch batch_of(int64_t first, int64_t queries, int64_t columns) const {
+    return {job_.features, job_.point_count, first, queries, columns, job_.metric, 0};
+  }
+
+  Storage measure(const QueryBatch& batch, const Span& points, const Span& queries,
+                  const Storage& picked, const Storage& blocks) const {
+    Storage scores = reals(batch.queries * batch.columns);
+    const bool many = blocks == nullptr && batch.queries > 2;
+    const int64_t groups = ceil_div(batch.columns, program_.threads) *
+                           ceil_div(batch.queries, many ? kManyQueries : 1);
+    context_.queue().launch(program_, many ? "measure_many" : "measure_each", groups, scores,
+                            points, queries, point_norms_, query_norms_, picked, blocks, batch);
+    return scores;
+  }
+
+  Storage norms_of(const Span& vectors, int64_t count) const {
+    return measure({job_.features, count, 0, 1, count, SCL_SQUARED_L2, 0}, vectors, {}, {}, {});
+  }
+
+  Winners select(const Storage& keys, const KeyOrder& order, int64_t length, int64_t lines,
+                 int64_t count, int position_bytes, bool sorted) const {
+    Winners winners{reals(count * lines), context_.pool().allocate(count * lines * position_bytes)};
+    SelectJob selection{{order, bytes_, length, lines, {keys}}};
+    selection.count = count;
+    selection.sorted = sorted;
+    selection.keys_out = {winners.keys};
+    selection.position_bytes = position_bytes;
+    selection.positions_out = {winners.positions};
+    select_or_sort(context_, engine_, selection, true);
+    return winners;
+  }
+
+  // Scores the points in `blocks`, or all of them, and writes the best.
+  void rank(const QueryBatch& batch, const Storage& picked, const Storage& blocks,
+            const Storage& bounds) const {
+    const Winners winners = select(measure(batch, job_.points, job_.queries, picked, blocks),
+                                   job_.order(), batch.columns, batch.queries, job_.k, 8, true);
+    context_.queue().launch(program_, "write_neighbours",
+                            element_groups(program_, batch.queries * job_.k), job_.scores_out,
+                            job_.indices_out.span, job_.indices_out.format, doubts_, winners.keys,
+                            winners.positions, picked, blocks, bounds, batch, job_.k);
+  }
+
+  void search_directly(const Storage& picked, int64_t count) const {
+    int64_t most = std::max<int64_t>(room_ / bytes_ / job_.point_count, 1);
+    if (most > kManyQueries) most -= most % kManyQueries;
+    for (int64_t first = 0; first < count; first += most) {
+      rank(batch_of(first, std::min(most, count - first), job_.point_count), picked, {}, {});
+    }
+  }
+
+  // The points in a tile, which CLBlast also copies.
+  int64_t tile_for(int64_t queries) const {
+    const int64_t most = std::max(room_ / bytes_ / (queries + job_.features), kGemmTile);
+    return round_up(ceil_div(job_.point_count, ceil_div(job_.point_count, most)), kGemmTile);
+  }
+
+  void search_by_gemm() const {
+    int64_t queries = std::min(job_.query_count, kGemmQueries);
+    const auto list_bytes = [&] {
+      const int64_t tiles = ceil_div(job_.point_count, tile_for(queries));
+      return queries * blocks_ * std::max(2 * tiles, kPointBlock) * bytes_;
+    };
+    while (queries > 1 && list_bytes() > room_ / 4) queries = ceil_pow2(queries) / 2;
+    const int64_t tile = tile_for(queries);
+    context_.log().note("path: nearest, by GEMM in tiles of ", tile, " points and ", queries,
+                        " queries");
+    for (int64_t first = 0; first < job_.query_count; first += queries) {
+      search_batch(first, std::min(queries, job_.query_count - first), tile);
+    }
+  }
+
+  // CLBlast's offsets are 32 bits.
+  Span vectors_from(Span all, int64_t first, int64_t count) const {
+    all.offset += first * job_.features;
+    const int64_t elements = count * job_.features;
+    return all.offset + elements <= INT32_MAX ? all : duplicate(context_, all, elements, bytes_);
+  }
+
+  void search_batch(int64_t first, int64_t queries, int64_t tile) const {
+    Queue& queue = context_.queue();
+    const KeyOrder rising = key_order(*job_.type, false, true);
+    const int64_t tiles = ceil_div(job_.point_count, tile);
+    const int64_t tile_blocks = tile / kPointBlock;
+    const int64_t kept = std::min(blocks_, tile_blocks);
+    const Winners all{reals(queries * tiles * kept),
+                      context_.pool().allocate(queries * tiles * kept * 4)};
+    const Span own_queries = vectors_from(job_.queries, first, queries);
+    for (int64_t t = 0; t < tiles; ++t) {
+      const int64_t size = std::min(tile, job_.point_count - t * tile);
+      const Storage products = reals(queries * tile);
+      const Storage bounds = reals(queries * tile_blocks);
+      multiply(context_, {bytes_, job_.features, size, queries, round_up(size, kPointBlock),
+                          vectors_from(job_.points, t * tile, size), own_queries, products});
+      queue.launch(program_, "bound_blocks",
+                   ceil_div(tile_blocks, program_.threads) * ceil_div(queries, kBoundRows), bounds,
+                   products, point_norms_, query_norms_, batch_of(first, queries, tile_blocks),
+                   t * tile, size);
+      const Winners best = select(bounds, rising, tile_blocks, queries, kept, 4, false);
+      queue.launch(program_, "collect_blocks", element_groups(program_, queries * kept), all.keys,
+                   all.positions, best.keys, best.positions, batch_of(first, queries, tiles * kept),
+                   kept, t, uint32_t(t * tile_blocks));
+    }
+
+    // The blocks go in order, so that a tie among their points goes to the lower index.
+    const Winners best = select(all.keys, rising, tiles * kept, queries, blocks_, 4, true);
+    const Span blocks{context_.pool().allocate(queries * blocks_ * 4)};
+    engine_.gather({blocks,
+                    {all.positions},
+                    4,
+                    Indices({best.positions}, 4),
+                    1,
+                    blocks_,
+                    tiles * kept,
+                    queries,
+                    true});
+    engine_.sort({{KeyOrder{}, 4, blocks_, queries, blocks}, blocks});
+    rank(batch_of(first, queries, blocks_ * kPointBlock), {}, blocks.storage, best.keys);
+  }
+
+  Context& context_;
+  Engine& engine_;
+  const NearestJob& job_;
+  const int bytes_;
+  const int64_t room_;
+  const int64_t blocks_;  // of candidates, for each query
+  Program& program_;
+  Storage point_norms_, query_norms_, doubts_;
+};
+
+}  // namespace
+
+void KernelEngine::find_nearest(const NearestJob& job) {
+  if (job.type->bytes == 8 && context_.tuning().f64 == 0) {
+    return make_host_engine(context_)->find_nearest(job);
+  }
+  NeighbourSearch(context_, *this, job).run();
+}
+
+}  // namespace scl::opencl

@@ -1,0 +1,40 @@
+// Launches kernels/partition/.
+#pragma once
+
+#include "engine/opencl/partition_plan.h"
+#include "engine/opencl/primitives.h"
+
+namespace scl::opencl {
+
+// Making one gets all of its kernels and scratch.
+class PartitionSort {
+ public:
+  // It shares the largest scratch with `sibling`, a sort of other segments of the same job.
+  PartitionSort(Context& context, const SortJob& job, PartitionPlan plan,
+                const PartitionSort* sibling = nullptr);
+
+  void run() const;
+
+ private:
+  struct Buffers {
+    Span keys, values;
+  };
+
+  Buffers written_by(size_t level) const;
+  void collect_aside() const;
+
+  // Launches a kernel whose last parameters are its outputs and its inputs.
+  template <class... Arguments>
+  void move(Program& program, const char* name, int64_t groups, const Buffers& to,
+            const Buffers& from, const Arguments&... arguments) const;
+
+  Context& context_;
+  const SortJob& job_;
+  PartitionPlan plan_;
+  Program *planner_, *split_, *finish_, *recover_;
+  Program* fill_ = nullptr;  // a stable sort drops nothing
+  Storage work_;
+  Buffers spare_;
+};
+
+}  // namespace scl::opencl

@@ -1,0 +1,204 @@
+// Launches kernels/reduce/.
+#include <algorithm>
+#include <cmath>
+
+#include "engine/opencl/primitives.h"
+
+namespace scl::opencl {
+namespace {
+
+constexpr int64_t kBatch = 8;        // BATCH in elements.cl
+constexpr int64_t kPyramidFan = 64;  // FAN in segments.cl
+
+// The twins of Job in elements.cl and of Crews in lines.cl.
+struct KernelJob {
+  KeyOrder order;
+  float ddof_high, ddof_low;
+  int32_t in_type, weight_type, out_type, statistic, skips_nan, unused;
+};
+
+struct Crews {
+  int64_t chunk, chunks;
+  uint32_t log_width, is_across;
+};
+
+// Whether f32 would lose bits of an element or a weight before it had added anything.
+bool needs_f64(const Reducing& job) {
+  const auto is_wide = [](const DType* type) {
+    return type != nullptr && type->bytes >= 4 && type->id != SCL_F32 && type->id != SCL_C32;
+  };
+  return job.family() >= Family::kRealSums && (is_wide(job.in_type) || is_wide(job.weight_type));
+}
+
+bool runs_on_host(const Context& context, const Reducing& job) {
+  return context.tuning().f64 == 0 && needs_f64(job);
+}
+
+class Reducer {
+ public:
+  Reducer(Context& context, const Reducing& job)
+      : context_(context),
+        job_(job),
+        specialises_(context.tuning().reduce_specialises != 0),
+        key_bytes_(specialises_ && job.in_type->bytes <= 4 ? 4 : 8),
+        total_bytes_(total_bytes()),
+        arguments_{job.is_extreme() ? job.extreme_order() : KeyOrder{},
+                   float(job.ddof),
+                   float(job.ddof - float(job.ddof)),
+                   job.in_type->id,
+                   job.weight_type != nullptr ? job.weight_type->id : -1,
+                   job.out_type->id,
+                   int32_t(job.statistic),
+                   job.skips_nan && !job.is_extreme() ? 1 : 0,
+                   0},
+        lines_(program("reduce/lines.cl")) {}
+
+  void reduce(const LineWalk& walk) const {
+    const Crews crews = crews_for(walk);
+    context_.log().note("path: reduction ", crews.is_across != 0 ? "across" : "along", " lines, ",
+                        crews.chunks, " chunks to a line");
+    const int64_t results = walk.is_whole != 0 ? 1 : walk.lines;
+    // Each step leaves fewer totals for each result. All are allocated before the first runs.
+    struct Step {
+      LineWalk walk;
+      Crews crews;
+      Span later;
+    };
+    std::vector<Step> steps{{walk, crews, {}}};
+    while (steps.back().walk.lines * steps.back().crews.chunks > results) {
+      const int64_t totals = steps.back().walk.lines * steps.back().crews.chunks;
+      steps.back().later = {allocate(totals)};
+      const LineWalk next = LineWalk::dense(totals / results, results, false);
+      steps.push_back({next, crews_for(next), {}});
+    }
+    Span earlier;
+    for (const Step& step : steps) {
+      launch(step.walk, step.crews, step.later, earlier);
+      earlier = step.later;
+    }
+  }
+
+  void reduce_segments(const SegmentReduceJob& job) const {
+    Program& segments = program("reduce/segments.cl");
+    const int64_t elements = job.length * job.lines;
+    context_.log().note("path: reduction of segments");
+    const Storage pyramid = allocate(elements / (kPyramidFan - 1));
+    Span below;
+    Span level{pyramid};
+    for (int64_t size = elements / kPyramidFan; size > 0; size /= kPyramidFan) {
+      const auto log_width = uint32_t(floor_log2(std::min(kPyramidFan / kBatch, lines_.threads)));
+      launch(LineWalk::dense(kPyramidFan, size, true), {kPyramidFan, 1, log_width, 0}, level,
+             below);
+      below = level;
+      level.offset += size;
+    }
+    const int log_width = floor_log2(
+        std::min({job.length / job.segments / kBatch, kPyramidFan / kBatch, segments.threads}));
+    context_.queue().launch(segments, "reduce_segments",
+                            ceil_div(job.lines * job.segments, segments.threads >> log_width),
+                            job.out, job.second_out, pyramid, job.in, job.weights, job.offsets.span,
+                            job.offsets.format, arguments_, job.segments, job.length, job.lines,
+                            uint32_t(log_width));
+  }
+
+  void prefix_sum(const PrefixJob& job) const {
+    Program& prefix = program("reduce/prefix.cl");
+    const LineWalk walk = LineWalk::dense(job.length, job.lines, false);
+    const Crews crews = crews_for(walk);
+    context_.log().note("path: prefix sum, ", crews.chunks, " chunks to a line");
+    Span totals;
+    if (crews.chunks > 1) {
+      totals = {allocate(job.lines * crews.chunks)};
+      launch(walk, crews, totals, {});
+    }
+    const auto log_width = std::min(crews.log_width, uint32_t(floor_log2(prefix.threads)));
+    context_.queue().launch(
+        prefix, "prefix_sum", ceil_div(job.lines, prefix.threads >> log_width) * crews.chunks,
+        job.out, job.second_out, totals.storage, job.in, arguments_, job.length, job.lines,
+        crews.chunk, uint32_t(crews.chunks), log_width, uint32_t(job.is_exclusive));
+  }
+
+ private:
+  // The size of Total in totals.cl.
+  int64_t total_bytes() const {
+    const int64_t real = needs_f64(job_) ? 8 : 4;
+    const int64_t sizes[] = {8, 8 + 2 * key_bytes_, 6 * real, 2 * real, 8 * real};
+    return sizes[int(job_.family())];
+  }
+
+  Storage allocate(int64_t totals) const { return context_.pool().allocate(totals * total_bytes_); }
+
+  Program& program(const char* file) const {
+    const auto fact = [&](const char* member, int32_t value) {
+      return specialises_ ? concat("(", value, ")") : concat("job.", member);
+    };
+    const Defines defines = Defines()
+                                .with("FAMILY", int(job_.family()))
+                                .with("WIDE", needs_f64(job_))
+                                .with("Real", needs_f64(job_) ? "double" : "float")
+                                .with("Key", type_of_size(key_bytes_))
+                                .with("IN_TYPE", fact("in_type", arguments_.in_type))
+                                .with("WEIGHT_TYPE", fact("weight_type", arguments_.weight_type))
+                                .with("STATISTIC", fact("statistic", arguments_.statistic))
+                                .with("SKIPS_NAN", fact("skips_nan", arguments_.skips_nan));
+    Queue& queue = context_.queue();
+    return queue.program(
+        file, defines,
+        std::min(context_.tuning().reduce_threads, queue.local_bytes() / 2 / total_bytes_));
+  }
+
+  // Crews start as narrow as reading in long runs allows. While that leaves the device short of
+  // groups, they widen, and then lines are cut into chunks.
+  Crews crews_for(const LineWalk& walk) const {
+    const int64_t threads = lines_.threads;
+    const int64_t length = walk.along.size;
+    const int64_t wanted = context_.tuning().reduce_groups * context_.device().compute_units;
+    const int64_t run = std::min(kTeamSize, threads);
+    const bool is_across = walk.is_across();
+    int64_t width = is_across ? 1 : std::min(floor_pow2(length / kBatch), run);
+    const auto groups = [&] { return ceil_div(walk.lines, threads / width); };
+    const int64_t widest = is_across ? threads / std::min(ceil_pow2(walk.lines), run) : threads;
+    while (width < widest && groups() < wanted && 2 * width * kBatch <= length) width *= 2;
+    const int64_t step = width * kBatch;
+    const int64_t chunk =
+        std::max(round_up(ceil_div(length, ceil_div(wanted, groups())), step), 4 * step);
+    return {std::min(chunk, round_up(std::max<int64_t>(length, 1), step)),
+            std::max<int64_t>(ceil_div(length, chunk), 1), uint32_t(floor_log2(width)),
+            is_across ? 1U : 0U};
+  }
+
+  void launch(const LineWalk& walk, const Crews& crews, const Span& later,
+              const Span& earlier) const {
+    context_.queue().launch(lines_, "reduce_lines",
+                            ceil_div(walk.lines, lines_.threads >> crews.log_width) * crews.chunks,
+                            job_.out, job_.second_out, later, earlier,
+                            earlier.storage != nullptr ? Span() : job_.in, job_.weights, arguments_,
+                            walk, crews);
+  }
+
+  Context& context_;
+  const Reducing& job_;
+  bool specialises_;
+  int64_t key_bytes_, total_bytes_;
+  KernelJob arguments_;
+  Program& lines_;
+};
+
+}  // namespace
+
+void KernelEngine::reduce(const ReduceJob& job) {
+  if (runs_on_host(context_, job)) return make_host_engine(context_)->reduce(job);
+  Reducer(context_, job).reduce(job.walk);
+}
+
+void KernelEngine::reduce_segments(const SegmentReduceJob& job) {
+  if (runs_on_host(context_, job)) return make_host_engine(context_)->reduce_segments(job);
+  Reducer(context_, job).reduce_segments(job);
+}
+
+void KernelEngine::prefix_sum(const PrefixJob& job) {
+  if (runs_on_host(context_, job)) return make_host_engine(context_)->prefix_sum(job);
+  Reducer(context_, job).prefix_sum(job);
+}
+
+}  // namespace scl::opencl

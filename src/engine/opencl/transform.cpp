@@ -1,0 +1,81 @@
+// Launches kernels/transform.cl and kernels/gather.cl.
+#include <algorithm>
+
+#include "engine/opencl/primitives.h"
+
+namespace scl::opencl {
+namespace {
+
+struct PackedField {
+  explicit PackedField(const Field& field)
+      : coding(field.column), bits(uint32_t(field.bits)), nulls_first(field.nulls_first ? 1 : 0) {}
+
+  Coding coding;
+  uint32_t bits, nulls_first;
+};
+
+struct Gathering {
+  int64_t inner, picks, length, count;
+  uint32_t is_per_element, scatters;
+};
+
+Program& transform_program(Context& context) {
+  return context.queue().program("transform.cl", Defines(), kPlainThreads);
+}
+
+}  // namespace
+
+std::optional<int64_t> KernelEngine::find_bad_index(const IndexCheck& check) {
+  Program& program = transform_program(context_);
+  const int64_t groups = std::min(element_groups(program, check.count), groups_to_fill(context_));
+  const Storage found = context_.pool().allocate(groups * 8);
+  context_.queue().launch(program, "find_bad_index", groups, found, check.indices.span,
+                          check.indices.format, check.count, check.greatest,
+                          uint32_t(check.must_rise));
+  const std::vector<int64_t> firsts = read_back<int64_t>(context_, found, groups);
+  const int64_t first = *std::min_element(firsts.begin(), firsts.end());
+  return first == INT64_MAX ? std::nullopt : std::optional(first);
+}
+
+void KernelEngine::gather(const GatherJob& job) {
+  Queue& queue = context_.queue();
+  Program& program = queue.program(
+      "gather.cl", Defines().with("Element", type_of_size(job.element_bytes)), kPlainThreads);
+  const Gathering gathering{job.inner,
+                            job.picks,
+                            job.length,
+                            job.inner * job.picks * job.outer,
+                            job.is_per_element ? 1U : 0U,
+                            job.scatters ? 1U : 0U};
+  queue.launch(program, "gather", element_groups(program, gathering.count), job.to, job.from,
+               job.indices.span, job.indices.format, gathering);
+}
+
+void KernelEngine::combine_indices(const CombineJob& job) {
+  Program& program = transform_program(context_);
+  context_.queue().launch(program, "combine_indices", element_groups(program, job.count),
+                          job.out.span, job.out.format, job.plus.span, job.plus.format,
+                          job.minus.span, job.minus.format, job.count, job.step);
+}
+
+void KernelEngine::pack(const PackJob& job) {
+  Program& program = transform_program(context_);
+  for (size_t f = 0; f < job.fields.size(); f += 2) {
+    const Field& high = job.fields[f];
+    const Field low = f + 1 < job.fields.size() ? job.fields[f + 1] : Field{};
+    context_.queue().launch(program, "pack_fields", element_groups(program, job.count),
+                            job.words.span, job.words.format, high.column.keys, high.valid,
+                            PackedField(high), low.column.keys, low.valid, PackedField(low),
+                            job.order.span, job.order.format, job.length, job.count,
+                            uint32_t(f > 0));
+  }
+}
+
+void KernelEngine::unpack(const UnpackJob& job) {
+  Program& program = transform_program(context_);
+  context_.queue().launch(program, "unpack_fields", element_groups(program, job.count),
+                          job.high.span, job.high.format, job.low.span, job.low.format,
+                          job.words.span, job.words.format, uint32_t(job.low_bits), job.count);
+}
+
+}  // namespace scl::opencl

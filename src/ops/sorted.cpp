@@ -1,0 +1,101 @@
+#include "ops/sorted.h"
+
+namespace scl {
+namespace {
+
+// An element's place in a merge is its own position plus its insertion point in the other array.
+Array places_in_merge(const Steps& steps, const Array& own, const Array& other,
+                      const KeyOrder& order, bool goes_after_equals) {
+  const int64_t count = own.shape().elements();
+  Array places = steps.make(index_type_for(count + other.shape().elements()), count);
+  if (count == 0) return places;
+  search_sorted(places, other, own, order, goes_after_equals);
+  steps.engine().combine_indices({Indices(places), count, Indices(places), {}, 1});
+  return places;
+}
+
+Array merged(const Steps& steps, const Array& a, const Array& b, const KeyOrder& order) {
+  Array out = steps.make(*a.type, a.shape().elements() + b.shape().elements());
+  merge_sorted({a, b, out}, {}, order);
+  return out;
+}
+
+Array marked_keys(const Steps& steps, Relation relation, const Array& keys) {
+  const DType& index_type = index_type_for(keys.shape().elements());
+  return steps.gathered(keys, steps.mark(relation, keys, index_type).positions());
+}
+
+}  // namespace
+
+bool is_sorted_along(int dim, const Array& keys, const KeyOrder& order) {
+  if (keys.bytes() == 0) return true;
+  const auto engine = make_engine(*keys.context);
+  const LineInput lines(*engine, keys, dim);
+  const MarkJob job{Relation::kDescends, keys.shape().elements(), lines.length,
+                    column_of(lines.lines, order)};
+  return engine->count_marks(job).total == 0;
+}
+
+void search_sorted(const Array& positions, const Array& sorted, const Array& queries,
+                   const KeyOrder& order, bool is_upper) {
+  if (positions.bytes() == 0) return;
+  const Steps steps(sorted.context);
+  const int64_t lines = sorted.shape().with_line_length(0, 1).elements();
+  SearchJob job{
+      {order, sorted.type->bytes, sorted.shape().dims[0], lines, steps.dense(sorted).span()}};
+  const LineOutput output(positions, 0);
+  job.queries = steps.dense(queries).span();
+  job.queries_per_line = queries.shape().elements() / lines;
+  job.is_upper = is_upper;
+  job.positions = Indices(output.lines());
+  steps.engine().search(job);
+  output.deliver(steps.engine());
+}
+
+void find_key_bounds(const BoundTables& tables, const Array& sorted_keys, int64_t key_count) {
+  if (key_count == 0) return;
+  const Steps steps(sorted_keys.context);
+  std::vector<LineOutput> outputs;
+  const auto table = [&](const std::optional<Array>& array) {
+    return array ? Indices(outputs.emplace_back(*array, 0).lines()) : Indices();
+  };
+  const KeyLines keys{ascending_order(*sorted_keys.type), sorted_keys.type->bytes,
+                      sorted_keys.shape().elements(), 1, steps.dense(sorted_keys).span()};
+  steps.engine().find_key_bounds(
+      {keys, key_count, table(tables.lower), table(tables.upper), table(tables.counts)});
+  for (const LineOutput& output : outputs) output.deliver(steps.engine());
+}
+
+void merge_sorted(const MergeArrays& keys, const std::optional<MergeArrays>& values,
+                  const KeyOrder& order) {
+  const Steps steps(keys.a.context);
+  const MergeArrays dense_keys{steps.dense(keys.a), steps.dense(keys.b), keys.out};
+  const Array a_places = places_in_merge(steps, dense_keys.a, dense_keys.b, order, false);
+  const Array b_places = places_in_merge(steps, dense_keys.b, dense_keys.a, order, true);
+  const auto place = [&](const MergeArrays& arrays) {
+    if (!arrays.out) return;
+    const LineOutput output(*arrays.out, 0);
+    steps.scatter(output.lines(), steps.dense(arrays.a), a_places);
+    steps.scatter(output.lines(), steps.dense(arrays.b), b_places);
+    output.deliver(steps.engine());
+  };
+  place(dense_keys);
+  if (values) place(*values);
+}
+
+Array set_union(const Array& a, const Array& b, const KeyOrder& order) {
+  const Steps steps(a.context);
+  return marked_keys(steps, Relation::kDiffers, merged(steps, a, b, order));
+}
+
+// Once each has its keys once, a key that repeats in their merge is in both. With `b` first, the
+// repeat is that of `a`.
+Array set_intersection(const Array& a, const Array& b, const KeyOrder& order) {
+  const Steps steps(a.context);
+  const auto distinct = [&](const Array& keys) {
+    return marked_keys(steps, Relation::kDiffers, steps.dense(keys));
+  };
+  return marked_keys(steps, Relation::kRepeats, merged(steps, distinct(b), distinct(a), order));
+}
+
+}  // namespace scl

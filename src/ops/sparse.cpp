@@ -1,0 +1,138 @@
+#include "ops/sparse.h"
+
+#include <algorithm>
+
+#include "core/integers.h"
+#include "ops/lexsort.h"
+#include "ops/reduce.h"
+#include "ops/sort.h"
+#include "ops/sorted.h"
+
+namespace scl {
+namespace {
+
+Entries checked_entries(const Steps& steps, const CooMatrix& matrix) {
+  const Entries& given = matrix.entries;
+  Entries dense{steps.dense(given.major), steps.dense(given.minor), steps.dense(given.values)};
+  if (matrix.is_trusted) return dense;
+  const bool swaps = matrix.is_by_column;
+  steps.check_indices(swaps ? dense.minor : dense.major, "rows",
+                      swaps ? matrix.minor_count : matrix.major_count, "row_count");
+  steps.check_indices(swaps ? dense.major : dense.minor, "columns",
+                      swaps ? matrix.major_count : matrix.minor_count, "column_count");
+  return dense;
+}
+
+Entries entries_like(const Steps& steps, const Entries& other) {
+  const auto like = [&](const Array& array) {
+    return steps.make(*array.type, array.shape().elements());
+  };
+  return {like(other.major), like(other.minor),
+          other.values ? std::optional(like(*other.values)) : std::nullopt};
+}
+
+// All is gathered before anything is written, as `to` may be `from`.
+void permute_entries(const Steps& steps, const Entries& to, const Entries& from,
+                     const Array& order) {
+  const Array major = steps.gathered(from.major, order);
+  const Array minor = steps.gathered(from.minor, order);
+  const auto put = [&](const Array& target, const Array& source) {
+    steps.engine().copy(target, source.with_layout(Layout::dense(target.shape())));
+  };
+  if (from.values) put(*to.values, steps.gathered(*from.values, order));
+  put(to.major, major);
+  put(to.minor, minor);
+}
+
+Field index_field(const Array& indices, int64_t count) {
+  return {column_of(indices, KeyOrder{}), std::min(ceil_log2(count), 8 * indices.type->bytes)};
+}
+
+// Both are dense, and `to` may be `from`.
+void sort_entries(const Steps& steps, const Entries& to, const Entries& from,
+                  const CooMatrix& matrix) {
+  const int64_t count = from.major.shape().elements();
+  if (count == 0) return;
+  const std::vector<Field> fields{index_field(from.major, matrix.major_count),
+                                  index_field(from.minor, matrix.minor_count)};
+  const int bits = fields[0].bits + fields[1].bits;
+  if (bits > 64) {
+    const Array order = steps.make(index_type_for(count), count);
+    order_by_fields(steps, order, count, fields);
+    return permute_entries(steps, to, from, order);
+  }
+  const Array words = steps.make(word_type_for(bits), count);
+  steps.engine().pack({Indices(words), fields, count, count});
+  sort_along(SCL_ALL_DIMS, KeyOrder{}, {words, words, from.values, to.values});
+  steps.engine().unpack(
+      {Indices(to.major), Indices(to.minor), Indices(words), fields[1].bits, count});
+}
+
+}  // namespace
+
+void sort_coo(const CooMatrix& matrix, bool by_value) {
+  const Entries& given = matrix.entries;
+  const Steps steps(given.major.context);
+  const Entries dense = checked_entries(steps, matrix);
+  const int64_t count = given.major.shape().elements();
+  if (count == 0) return;
+  if (by_value) {
+    const Array order = steps.make(index_type_for(count), count);
+    sort_along(SCL_ALL_DIMS, ascending_order(*dense.values->type), {*dense.values, {}, {}, order});
+    permute_entries(steps, dense, dense, order);
+  } else {
+    sort_entries(steps, dense, dense, matrix);
+  }
+  const auto deliver = [&](const Array& view, const Array& copy) {
+    if (!view.layout.is_dense()) steps.engine().copy(view, copy);
+  };
+  if (given.values) deliver(*given.values, *dense.values);
+  deliver(given.major, dense.major);
+  deliver(given.minor, dense.minor);
+}
+
+Entries coalesce_coo(const CooMatrix& matrix) {
+  const Steps steps(matrix.entries.major.context);
+  const Entries dense = checked_entries(steps, matrix);
+  const Entries sorted = entries_like(steps, dense);
+  sort_entries(steps, sorted, dense, matrix);
+  const Steps::Marks places =
+      steps.mark(Relation::kDiffers, sorted.major, index_type_for(sorted.major.shape().elements()),
+                 sorted.minor);
+  Entries distinct{steps.gathered(sorted.major, places.positions()),
+                   steps.gathered(sorted.minor, places.positions()),
+                   {}};
+  if (sorted.values) {
+    const DType& type = *sorted.values->type;
+    distinct.values = steps.make(type, places.count);
+    reduce_segments_along(0, {type.id == SCL_B8 ? Statistic::kAny : Statistic::kSum},
+                          {*sorted.values, {}, distinct.values, {}}, places.offsets, true);
+  }
+  return distinct;
+}
+
+void compress_coo(Compressed& outputs, const CooMatrix& matrix, bool coalesces) {
+  const Steps steps(matrix.entries.major.context);
+  Array major;
+  if (coalesces) {
+    const Entries distinct = coalesce_coo(matrix);
+    major = distinct.major;
+    if (outputs.minor) outputs.minor = distinct.minor;
+    if (outputs.values) outputs.values = distinct.values;
+  } else {
+    const Entries dense = checked_entries(steps, matrix);
+    const int64_t count = dense.major.shape().elements();
+    major = steps.make(*dense.major.type, count);
+    const LineOutput minor(outputs.minor ? *outputs.minor : steps.make(*dense.minor.type, count),
+                           0);
+    std::optional<LineOutput> values;
+    Entries sorted{major, minor.lines(), {}};
+    if (outputs.values) sorted.values = values.emplace(*outputs.values, 0).lines();
+    sort_entries(steps, sorted, dense, matrix);
+    minor.deliver(steps.engine());
+    if (values) values->deliver(steps.engine());
+  }
+  if (outputs.offsets) find_key_bounds({outputs.offsets, {}, {}}, major, matrix.major_count + 1);
+}
+
+}  // namespace scl

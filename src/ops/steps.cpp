@@ -1,0 +1,79 @@
+#include "ops/steps.h"
+
+#include <vector>
+
+#include "ops/transfer.h"
+
+namespace scl {
+namespace {
+
+std::string integer_at(const Array& dense, int64_t i) {
+  uint64_t bits = 0;  // the device and the host are both little-endian
+  read_array(&bits, dense.with_layout(Layout::dense({1, {1}}, dense.layout.offset + i)));
+  if (dense.type->kind == Kind::kUnsigned) return concat(bits);
+  return concat(dense.type->bytes == 4 ? int64_t{int32_t(bits)} : int64_t(bits));
+}
+
+// As in "indices[2, 5] is 7".
+std::string describe_element(const Array& dense, const char* name, int64_t i) {
+  Shape place = dense.shape();
+  int64_t rest = i;
+  for (int d = 0; d < place.ndims; ++d) {
+    place.dims[d] = rest % dense.shape().dims[d];
+    rest /= dense.shape().dims[d];
+  }
+  return concat(name, place.text(), " is ", integer_at(dense, i));
+}
+
+}  // namespace
+
+void Steps::check_indices(const Array& indices, const char* name, int64_t limit,
+                          const char* limit_name) const {
+  const int64_t count = indices.shape().elements();
+  if (count == 0) return;
+  const std::optional<int64_t> bad =
+      limit == 0 ? 0 : engine_->find_bad_index({Indices(indices), count, limit - 1, false});
+  if (!bad) return;
+  fail(SCL_ERR_ARGUMENT, describe_element(indices, name, *bad),
+       " but must be at least 0 and below ", limit_name, ", ", limit);
+}
+
+void Steps::check_offsets(const Array& offsets, int64_t limit) const {
+  const auto bad =
+      engine_->find_bad_index({Indices(offsets), offsets.shape().elements(), limit, true});
+  if (!bad) return;
+  fail(SCL_ERR_ARGUMENT, "offsets[", *bad, "] is ", integer_at(offsets, *bad), " but must be from ",
+       *bad == 0 ? "0" : concat("the offset before it, ", integer_at(offsets, *bad - 1), ","),
+       " to the length, ", limit);
+}
+
+void Steps::gather(const Array& to, const Array& from, const Array& indices) const {
+  if (to.bytes() == 0) return;
+  engine_->gather({to.span(), from.span(), to.type->bytes, Indices(indices), 1,
+                   to.shape().elements(), from.shape().elements(), 1});
+}
+
+void Steps::scatter(const Array& to, const Array& from, const Array& indices) const {
+  if (from.bytes() == 0) return;
+  engine_->gather({to.span(), from.span(), to.type->bytes, Indices(indices), 1,
+                   from.shape().elements(), to.shape().elements(), 1, false, true});
+}
+
+Steps::Marks Steps::mark(Relation relation, const Array& keys, const DType& index_type,
+                         const std::optional<Array>& minor,
+                         const std::optional<Array>& runs) const {
+  const int64_t count = keys.shape().elements();
+  if (count == 0) {
+    const Array zero = make(index_type, 1);
+    engine_->combine_indices({Indices(zero), 1});
+    return {zero, 0};
+  }
+  MarkJob job{relation, count, count, column_of(keys, ascending_order(*keys.type))};
+  if (minor) job.minor = column_of(*minor, ascending_order(*minor->type));
+  const MarkCounts counts = engine_->count_marks(job);
+  const Array offsets = make(index_type, counts.total + 1);
+  engine_->list_marks(job, counts, Indices(offsets), runs ? Indices(*runs) : Indices());
+  return {offsets, counts.total};
+}
+
+}  // namespace scl

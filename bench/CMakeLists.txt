@@ -53,9 +53,9 @@ if(SORTCL_BENCH_CUB AND CMAKE_CUDA_COMPILER)
   target_compile_definitions(sort-cl-bench PRIVATE BENCH_HAVE_CUB=1)
   string(APPEND peers ", CUB")
 
-  # For bench/selection. DeviceTopK needs CCCL 3.2, which may be newer than the toolkit's.
+  # For bench/operations. DeviceTopK needs CCCL 3.2, which may be newer than the toolkit's.
   set(SORTCL_CCCL_DIR "" CACHE PATH "The include folder of another CCCL, for the top-k peer")
-  add_library(cub-peer SHARED selection/cub_peer.cu)
+  add_library(cub-peer SHARED operations/cub_peer.cu operations/cub_sorts.cu)
   target_include_directories(cub-peer PRIVATE ${SORTCL_CCCL_DIR})
   set_target_properties(cub-peer PROPERTIES
     CUDA_STANDARD 17 CUDA_ARCHITECTURES ${CMAKE_CUDA_ARCHITECTURES})

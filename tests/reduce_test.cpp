@@ -69,15 +69,15 @@ TEST_P(Reduce, ExtremesKeepTheFirstOfEqualBits) {
 TEST_P(Reduce, ShapesAndViews) {
   for (const Dims& dims : {Dims{1}, Dims{200003}, Dims{16, 5001}, Dims{5001, 16}, Dims{3, 70000},
                            Dims{130, 1, 7, 40}, Dims{2, 3, 2, 2, 3, 2, 2, 3}}) {
-    const Data data = generate(SCL_F32, dims, Fill::kSixteenValues);
-    for (int dim = -1; dim < int(dims.size()); ++dim) {
-      for (const int op : {int(SCL_SUM), int(SCL_ARGMAX), kVariance}) {
+    for (const int op : {int(SCL_SUM), int(SCL_ARGMAX), kVariance}) {
+      const Data data = tame_numbers(op == SCL_ARGMAX ? SCL_BF16 : SCL_F32, dims, false);
+      for (int dim = -1; dim < int(dims.size()); ++dim) {
         check({op}, data, op == SCL_SUM ? Array(context(), data) : awkward_view(context(), data),
               dim);
       }
     }
   }
-  const Data base = generate(SCL_F32, {6000}, Fill::kSixteenValues);
+  const Data base = tame_numbers(SCL_BF16, {6000}, false);
   const Array array(context(), base);
   for (const Dims& strides : {Dims{50, 1, 2000}, Dims{0, 7, 1}, Dims{1, 0, 0}, Dims{2000, 41, 1}}) {
     const Dims dims{strides[0] == 2000 ? 3 : 30, 40, 3};

@@ -472,7 +472,7 @@ typedef enum {
   SCL_REDUCTION_MAX_ENUM = 0x7FFFFFFF
 } scl_reduction;
 
-/* Takes SCL_INTO and SCL_SKIP_NAN, and SCL_INDEX_64 where `op` gives indices or counts. */
+/* Takes SCL_INTO, SCL_INDEX_64 and SCL_SKIP_NAN. */
 SCL_API scl_status scl_reduce(scl_array* out, scl_array in, scl_reduction op, int dim,
                               scl_flags flags);
 

@@ -57,7 +57,6 @@ class ReduceCall {
     scl_array* second = nullptr;
   };
 
-  // `accepted` is the flags that do not depend on the statistic.
   ReduceCall(const Reduction& reduction, scl_array in, const char* name, int dim, scl_flags flags,
              scl_flags accepted)
       : reduction_(reduction),
@@ -67,8 +66,7 @@ class ReduceCall {
         dim_(dim),
         flags_(flags),
         operands_(arrays_.in, name, flags) {
-    require_flags(
-        flags, accepted | SCL_SKIP_NAN | (gives_indices(reduction.statistic) ? SCL_INDEX_64 : 0));
+    require_flags(flags, accepted | SCL_SKIP_NAN);
     reduction_.skips_nan = (flags & SCL_SKIP_NAN) != 0;
   }
 
@@ -179,7 +177,8 @@ class ReduceCall {
 
 scl_status scl_reduce(scl_array* out, scl_array in, scl_reduction op, int dim, scl_flags flags) {
   return guard(__func__, [&] {
-    ReduceCall(require_reduction(op), in, "in", dim, flags, SCL_INTO).of_lines({out}, nullptr);
+    ReduceCall(require_reduction(op), in, "in", dim, flags, SCL_INDEX_64 | SCL_INTO)
+        .of_lines({out}, nullptr);
   });
 }
 
@@ -208,7 +207,8 @@ scl_status scl_variance(scl_array* variance, scl_array* deviation, scl_array in,
 scl_status scl_reduce_segments(scl_array* out, scl_array values, scl_array weights,
                                scl_array offsets, scl_reduction op, int dim, scl_flags flags) {
   return guard(__func__, [&] {
-    ReduceCall(require_reduction(op), values, "values", dim, flags, SCL_INTO | SCL_TRUSTED)
+    ReduceCall(require_reduction(op), values, "values", dim, flags,
+               SCL_INDEX_64 | SCL_INTO | SCL_TRUSTED)
         .of_segments({out}, weights, offsets);
   });
 }
@@ -225,7 +225,7 @@ scl_status scl_variance_segments(scl_array* variance, scl_array* deviation, scl_
 scl_status scl_reduce_by_key(scl_array* keys_out, scl_array* out, scl_array keys, scl_array values,
                              scl_array weights, scl_reduction op, int dim, scl_flags flags) {
   return guard(__func__, [&] {
-    ReduceCall(require_reduction(op), values, "values", dim, flags, 0)
+    ReduceCall(require_reduction(op), values, "values", dim, flags, SCL_INDEX_64)
         .of_runs(keys_out, {out}, weights, keys);
   });
 }

@@ -64,7 +64,9 @@ uint64_t exact_bits(int op, const Data& in, const std::vector<Term>& terms, int6
     if (op >= SCL_ARGMIN) return uint64_t(terms.empty() ? index_if_none : best->index);
     if (!terms.empty()) return in.bits(best->position);
     const uint64_t sign = facts(in.type).is_signed ? uint64_t{1} << (8 * in.width - 1) : 0;
-    return is_whole(in.type) ? (is_max ? sign : ~sign) : from_numbers(in.type, {NAN}).bits(0);
+    return is_whole(in.type) ? (is_max ? sign : ~sign)
+           : in.width == 4   ? 0x7FC00000
+                             : 0x7FF8000000000000;
   }
   uint64_t sum = 0;
   uint64_t product = 1;

@@ -1,20 +1,25 @@
-// CUB's sum and top-k, for the selection benchmark to call on PyTorch's memory. Each follows CUB's
+// CUB's reductions and top-k, for the benchmark to call on PyTorch's memory. Each follows CUB's
 // custom: with no scratch, it only says how much it needs. Each waits, and returns CUDA's status.
 #include <cuda_bf16.h>
 
 #include <cstdint>
 #include <cub/device/device_reduce.cuh>
 
-namespace {
-
-int finish(cudaError_t status) { return status != cudaSuccess ? status : cudaDeviceSynchronize(); }
-
-}  // namespace
+#include "cub_peer.h"
 
 extern "C" int cub_version() { return CUB_VERSION; }
 
 extern "C" int cub_sum(void* scratch, size_t* bytes, const float* in, float* out, uint32_t count) {
   return finish(cub::DeviceReduce::Sum(scratch, *bytes, in, out, count));
+}
+
+extern "C" int cub_min(void* scratch, size_t* bytes, const float* in, float* out, uint32_t count) {
+  return finish(cub::DeviceReduce::Min(scratch, *bytes, in, out, count));
+}
+
+extern "C" int cub_argmax(void* scratch, size_t* bytes, const float* in, float* out, int64_t* index,
+                          uint32_t count) {
+  return finish(cub::DeviceReduce::ArgMax(scratch, *bytes, in, out, index, count));
 }
 
 #if __has_include(<cub/device/device_topk.cuh>) && CUB_VERSION >= 300200

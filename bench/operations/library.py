@@ -4,15 +4,17 @@ import ctypes
 import os
 from collections.abc import Callable, Sequence
 from ctypes import byref, c_char_p, c_int, c_int64, c_size_t, c_uint64, c_void_p
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 # A host array of bf16 is one of int16.
-DTYPES = {"float32": 0, "uint32": 6, "uint8": 7, "int16": 32}
-DESCENDING, INTO, ALL_DIMS = 2, 0x02, -1
+DTYPES = {"float32": 0, "int32": 5, "uint32": 6, "uint8": 7, "int16": 32}
+ASCENDING, DESCENDING, INTO, ALL_DIMS = 1, 2, 0x02, -1
 IN_USE, PEAK = 0, 2
+Long = c_int64
 
 
 class Context:
@@ -36,14 +38,10 @@ class Context:
         if getattr(self.api, function)(*arguments) != 0:
             raise RuntimeError(self.api.scl_last_error().decode())
 
-    def waiting(self, function: str, *arguments: object) -> Callable[[], None]:
-        """A call and the wait for it, with nothing else left to do."""
-
-        def run() -> None:
-            self.call(function, *arguments)
-            self.call("scl_context_sync", self.handle)
-
-        return run
+    def opencl_queue(self) -> c_void_p:
+        queue = c_void_p()
+        self.call("scl_context_to_cl", byref(queue), self.handle)
+        return queue
 
     def memory(self, counter: int) -> int:
         value = c_uint64()
@@ -69,6 +67,7 @@ class Array:
 
     def __init__(self, context: Context, shape: Sequence[int], dtype: str) -> None:
         self.context, self.shape, self.dtype = context, shape, dtype
+        self.bytes = int(np.prod(shape)) * np.dtype(dtype).itemsize
         self.handle = c_void_p()
         dims = (c_int64 * len(shape))(*reversed(shape))
         context.call(
@@ -87,10 +86,18 @@ class Array:
     @classmethod
     def of(cls, context: Context, data: "np.ndarray[Any, Any]") -> "Array":
         array = cls(context, data.shape, data.dtype.name)
-        context.call(
-            "scl_array_write", array.handle, c_void_p(data.ctypes.data), c_size_t(data.nbytes)
-        )
+        array.write(data)
         return array
+
+    def write(self, data: "np.ndarray[Any, Any]") -> None:
+        self.context.call(
+            "scl_array_write", self.handle, c_void_p(data.ctypes.data), c_size_t(data.nbytes)
+        )
+
+    def opencl_buffer(self) -> c_void_p:
+        buffer = c_void_p()
+        self.context.call("scl_array_to_cl", byref(buffer), byref(c_int64()), self.handle)
+        return buffer
 
     def read(self) -> "np.ndarray[Any, Any]":
         data = np.empty(self.shape, self.dtype)
@@ -100,12 +107,33 @@ class Array:
         return data
 
 
-def topk(keys: Array, values: Array, indices: Array) -> Callable[[], None]:
-    k = c_int64(values.shape[-1])
-    return keys.context.waiting(
-        "scl_topk", byref(values.handle), byref(indices.handle), keys.handle, k, 0, DESCENDING, INTO
-    )
+@dataclass
+class Out:
+    array: Array
 
 
-def median(keys: Array, out: Array) -> Callable[[], None]:
-    return keys.context.waiting("scl_median", byref(out.handle), keys.handle, ALL_DIMS, INTO)
+class Call:
+    """A call and the wait for it, with nothing else left to do."""
+
+    def __init__(self, context: Context, function: str, *arguments: object) -> None:
+        self.context, self.function = context, function
+        self.outputs = [a.array for a in arguments if isinstance(a, Out)]
+        self.inputs = [a for a in arguments if isinstance(a, Array)]
+        self.fresh: Sequence[np.ndarray[Any, Any]] = []
+        self.arguments = [
+            byref(a.array.handle) if isinstance(a, Out) else a.handle if isinstance(a, Array) else a
+            for a in arguments
+        ]
+
+    def in_place(self, arrays: list[Array], fresh: Sequence["np.ndarray[Any, Any]"]) -> "Call":
+        self.outputs, self.fresh = arrays, fresh
+        return self
+
+    def reset(self) -> None:
+        for array, data in zip(self.outputs, self.fresh, strict=False):
+            array.write(data)
+        self.context.call("scl_context_sync", self.context.handle)
+
+    def run(self) -> None:
+        self.context.call(self.function, *self.arguments)
+        self.context.call("scl_context_sync", self.context.handle)

@@ -95,7 +95,7 @@ def unique(
     if is_flat and return_inverse:
         at = 2 if return_index else 1
         found[at] = found[at].reshape(array.shape)
-    results = tuple(map(call.result, found))
+    results = tuple(map(call.result if call.on_device else np.asarray, found))
     return results if len(results) > 1 else results[0]
 
 

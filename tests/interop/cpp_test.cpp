@@ -100,6 +100,60 @@ TEST_F(Cpp, SortsAndSelects) {
   expect(sortcl::median(keys), Floats{25});
 }
 
+TEST_F(Cpp, SortsSegmentsAndColumns) {
+  const Array keys = floats({30, 10, 40, 20});
+  const auto [sorted, none] = sortcl::sort_segments(keys, {}, ints({0, 2, 4}));
+  expect(sorted, Floats{10, 30, 20, 40});
+  EXPECT_EQ(none.get(), nullptr);
+  const Array order = sortcl::lexsort({{ints({1, 1, 0, 0})}, {keys, {}, SCL_DESCENDING}});
+  expect(order, Indices{2, 3, 0, 1});
+  expect(sortcl::gather(keys, order), Floats{40, 20, 30, 10});
+}
+
+TEST_F(Cpp, SortedDataAndGroups) {
+  const Array a = ints({1, 1, 3});
+  const Array b = ints({2, 3});
+  EXPECT_TRUE(sortcl::is_sorted(a));
+  EXPECT_FALSE(sortcl::is_sorted(a, 0, SCL_DESCENDING));
+  expect(sortcl::search_sorted(a, b, SCL_UPPER), Indices{2, 3});
+  expect(sortcl::key_bounds(a, 4)[2], Indices{0, 2, 0, 1});
+  expect(sortcl::merge(a, floats({1, 2, 3}), b, floats({4, 5}))[1], Floats{1, 2, 4, 3, 5});
+  expect(sortcl::set_union(a, b), Ints{1, 2, 3});
+  expect(sortcl::set_intersection(a, b), Ints{3});
+  expect(sortcl::unique(a)[2], Indices{0, 0, 1});
+  expect(sortcl::run_length_encode(a)[2], Indices{0, 2, 3});
+}
+
+TEST_F(Cpp, SparseMatrices) {
+  const sortcl::Coo matrix{ints({1, 0, 1}), ints({0, 2, 0}), floats({1, 2, 3}), 2, 3};
+  expect(sortcl::coo_coalesce(matrix).values, Floats{2, 4});
+  expect(sortcl::coo_to_csr(matrix)[0], Indices{0, 1, 3});
+  expect(sortcl::coo_to_csc(matrix, SCL_COALESCE)[0], Indices{0, 1, 1, 2});
+  sortcl::coo_sort(matrix);
+  expect(matrix.values, Floats{2, 1, 3});
+}
+
+TEST_F(Cpp, Reductions) {
+  const Array values = floats({1, 3, 4, 8});
+  const Array weights = floats({1, 1, 0, 2});
+  const Array offsets = ints({0, 2, 4});
+  const Array keys = ints({7, 7, 5, 5});
+  expect(sortcl::reduce(values, SCL_SUM), Floats{16});
+  expect(sortcl::mean(values, weights), Floats{5});
+  expect(sortcl::weighted_sum(values, weights)[1], Floats{4});
+  expect(sortcl::variance(values)[0], Floats{6.5});
+  expect(sortcl::reduce_segments(values, {}, offsets, SCL_MAX), Floats{3, 8});
+  expect(sortcl::variance_segments(values, {}, offsets, 1)[0], Floats{2, 8});
+  expect(sortcl::reduce_by_key(keys, values, weights, SCL_MEAN)[1], Floats{2, 8});
+  expect(sortcl::variance_by_key(keys, values)[2], Floats{1, 2});
+  expect(sortcl::prefix_sum(values, SCL_EXCLUSIVE), Floats{0, 1, 4, 8});
+}
+
+TEST_F(Cpp, NearestNeighbours) {
+  const Array points(Floats{0, 0, 3, 4, 1, 1}, {2, 3}, host_);
+  expect(sortcl::knn(points, floats({3, 3}), 2)[1], Indices{1, 2});
+}
+
 TEST_F(Cpp, LargeDataWithProgress) {
   Floats keys{3, 1, 2};
   Ints values{30, 10, 20};

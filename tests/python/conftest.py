@@ -12,6 +12,7 @@ hypothesis.settings.register_profile(
     max_examples=int(examples or 40),
     derandomize=examples is None,
     database=None,
+    phases=list(hypothesis.Phase) if examples else [hypothesis.Phase.generate],  # shrinking is slow
     deadline=None,
     suppress_health_check=list(hypothesis.HealthCheck),
 )

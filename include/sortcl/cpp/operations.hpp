@@ -115,6 +115,32 @@ inline Arrays<2> sort_by_key(const Array& keys, const Array& values, int dim = 0
   return detail::call<2>(options, scl_sort_by_key, keys, values, dim, order);
 }
 
+inline Arrays<2> sort_segments(const Array& keys, const Array& values, const Array& offsets,
+                               scl_order order = SCL_ASCENDING, const Options& options = {}) {
+  return detail::call<2>(detail::with_values(options, 2, values), scl_sort_segments, keys, values,
+                         offsets, order);
+}
+
+struct Column {
+  Array keys;
+  Array valid{};
+  scl_order order = SCL_ASCENDING;
+  scl_flags flags = 0;
+};
+
+inline Array lexsort(const std::vector<Column>& columns, int dim = 0, const Options& options = {}) {
+  std::vector<scl_sort_column> table;
+  table.reserve(columns.size());
+  for (const Column& each : columns)
+    table.push_back({each.keys, each.valid, each.order, each.flags});
+  return detail::call<1>(options, scl_lexsort, table.data(), static_cast<int>(table.size()), dim);
+}
+
+inline Array gather(const Array& in, const Array& indices, int dim = 0,
+                    const Options& options = {}) {
+  return detail::call<1>(options, scl_gather, in, indices, dim);
+}
+
 // ---- Selection. The first two give values and indices. ----
 
 inline Arrays<2> topk(const Array& in, int64_t k, int dim = 0, scl_order order = SCL_DESCENDING,
@@ -136,6 +162,138 @@ inline Array quantile(const Array& in, const std::vector<double>& quantiles,
 
 inline Array median(const Array& in, int dim = 0, const Options& options = {}) {
   return detail::call<1>(options, scl_median, in, dim);
+}
+
+// ---- Sorted data ----
+
+inline bool is_sorted(const Array& in, int dim = 0, scl_order order = SCL_ASCENDING,
+                      scl_flags flags = 0) {
+  return detail::get(scl_is_sorted, in, dim, order, flags) != 0;
+}
+
+inline Array search_sorted(const Array& sorted, const Array& queries, scl_side side = SCL_LOWER,
+                           scl_order order = SCL_ASCENDING, const Options& options = {}) {
+  return detail::call<1>(options, scl_search_sorted, sorted, queries, side, order);
+}
+
+// Lower, upper and counts.
+inline Arrays<3> key_bounds(const Array& sorted_keys, int64_t key_count,
+                            const Options& options = {}) {
+  return detail::call<3>(options, scl_key_bounds, sorted_keys, key_count);
+}
+
+inline Arrays<2> merge(const Array& a_keys, const Array& a_values, const Array& b_keys,
+                       const Array& b_values, scl_order order = SCL_ASCENDING,
+                       const Options& options = {}) {
+  return detail::call<2>(detail::with_values(options, 2, a_values), scl_merge, a_keys, a_values,
+                         b_keys, b_values, order);
+}
+
+inline Array set_union(const Array& a, const Array& b, scl_order order = SCL_ASCENDING,
+                       scl_flags flags = 0) {
+  return detail::call<1>(flags, scl_set_union, a, b, order);
+}
+
+inline Array set_intersection(const Array& a, const Array& b, scl_order order = SCL_ASCENDING,
+                              scl_flags flags = 0) {
+  return detail::call<1>(flags, scl_set_intersection, a, b, order);
+}
+
+// ---- Groups ----
+
+// Values, indices, inverse and counts.
+inline Arrays<4> unique(const Array& in, const Options& options = {}) {
+  return detail::call<4>(options, scl_unique, in);
+}
+
+// Values, counts and offsets.
+inline Arrays<3> run_length_encode(const Array& in, const Options& options = {}) {
+  return detail::call<3>(options, scl_run_length_encode, in);
+}
+
+// ---- Sparse matrices ----
+
+struct Coo {
+  Array rows, columns, values;
+  int64_t row_count = 0, column_count = 0;
+};
+
+inline void coo_sort(const Coo& m, scl_coo_order by = SCL_BY_ROW, scl_flags flags = 0) {
+  check(scl_coo_sort(m.rows, m.columns, m.values, m.row_count, m.column_count, by, flags));
+}
+
+inline Coo coo_coalesce(const Coo& m, scl_coo_order by = SCL_BY_ROW, scl_flags flags = 0) {
+  const auto [rows, columns, values] =
+      detail::call<3>(detail::with_values(flags, 3, m.values), scl_coo_coalesce, m.rows, m.columns,
+                      m.values, m.row_count, m.column_count, by);
+  return {rows, columns, values, m.row_count, m.column_count};
+}
+
+// Offsets, indices and values.
+inline Arrays<3> coo_to_csr(const Coo& m, const Options& options = {}) {
+  return detail::call<3>(detail::with_values(options, 3, m.values), scl_coo_to_csr, m.rows,
+                         m.columns, m.values, m.row_count, m.column_count);
+}
+
+inline Arrays<3> coo_to_csc(const Coo& m, const Options& options = {}) {
+  return detail::call<3>(detail::with_values(options, 3, m.values), scl_coo_to_csc, m.rows,
+                         m.columns, m.values, m.row_count, m.column_count);
+}
+
+// ---- Reductions. A variance comes with its deviation, and the forms by key give the keys first.
+// ----
+
+inline Array reduce(const Array& in, scl_reduction op, int dim = 0, const Options& options = {}) {
+  return detail::call<1>(options, scl_reduce, in, op, dim);
+}
+
+inline Array mean(const Array& in, const Array& weights = {}, int dim = 0,
+                  const Options& options = {}) {
+  return detail::call<1>(options, scl_mean, in, weights, dim);
+}
+
+// The sums, and those of the weights.
+inline Arrays<2> weighted_sum(const Array& in, const Array& weights, int dim = 0,
+                              const Options& options = {}) {
+  return detail::call<2>(options, scl_weighted_sum, in, weights, dim);
+}
+
+inline Arrays<2> variance(const Array& in, const Array& weights = {}, double ddof = 0, int dim = 0,
+                          const Options& options = {}) {
+  return detail::call<2>(options, scl_variance, in, weights, ddof, dim);
+}
+
+inline Array reduce_segments(const Array& values, const Array& weights, const Array& offsets,
+                             scl_reduction op, int dim = 0, const Options& options = {}) {
+  return detail::call<1>(options, scl_reduce_segments, values, weights, offsets, op, dim);
+}
+
+inline Arrays<2> variance_segments(const Array& values, const Array& weights, const Array& offsets,
+                                   double ddof = 0, int dim = 0, const Options& options = {}) {
+  return detail::call<2>(options, scl_variance_segments, values, weights, offsets, ddof, dim);
+}
+
+inline Arrays<2> reduce_by_key(const Array& keys, const Array& values, const Array& weights,
+                               scl_reduction op, int dim = 0, const Options& options = {}) {
+  return detail::call<2>(options, scl_reduce_by_key, keys, values, weights, op, dim);
+}
+
+inline Arrays<3> variance_by_key(const Array& keys, const Array& values, const Array& weights = {},
+                                 double ddof = 0, int dim = 0, const Options& options = {}) {
+  return detail::call<3>(options, scl_variance_by_key, keys, values, weights, ddof, dim);
+}
+
+inline Array prefix_sum(const Array& in, scl_prefix prefix = SCL_INCLUSIVE, int dim = 0,
+                        const Options& options = {}) {
+  return detail::call<1>(options, scl_prefix_sum, in, prefix, dim);
+}
+
+// ---- Nearest neighbours ----
+
+// Scores and indices.
+inline Arrays<2> knn(const Array& points, const Array& queries, int64_t k,
+                     scl_metric metric = SCL_SQUARED_L2, const Options& options = {}) {
+  return detail::call<2>(options, scl_knn, points, queries, k, metric);
 }
 
 }  // namespace sortcl

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
+import scipy.sparse
 from mpi4py import MPI
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 import sortcl
 import sortcl.mpi
@@ -32,3 +33,14 @@ with pytest.raises(ValueError, match=f"on rank {comm.size - 1}, k is not the sam
     sortcl.mpi.topk(keys, 1 if last else 2)
 with pytest.raises(TypeError, match="intracommunicator"):
     sortcl.mpi.sort(keys, MPI.COMM_NULL)
+
+weights = random.random(keys.size)
+mean = sortcl.mpi.mean(keys[own].astype(float), weights=weights[own])
+assert_allclose(mean, np.average(keys, weights=weights), 1e-12)
+
+rows, columns = random.integers(0, 40, (2, keys.size))
+found = sortcl.mpi.coo_sort(scipy.sparse.coo_array((own, (rows[own], columns[own])), (40, 40)))
+entries = np.lexsort((columns, rows))
+first, end = found.starts[comm.rank : comm.rank + 2]
+assert_array_equal(found.matrix.data, entries[(rows[entries] >= first) & (rows[entries] < end)])
+assert sum(comm.allgather(found.matrix.nnz)) == keys.size

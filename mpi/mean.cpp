@@ -1,0 +1,67 @@
+// The global weighted mean. Each rank's device makes its two sums, and every
+// rank adds them all up.
+#include <cmath>
+
+#include "collective.h"
+
+using namespace scl;
+using namespace scl::mpi;
+
+namespace {
+
+// A real or complex number in f32 or f64.
+struct NumberType {
+  explicit NumberType(const DType& type)
+      : parts(type.kind == Kind::kComplex ? 2 : 1), is_wide(type.bytes == 8 * parts) {}
+
+  int parts;
+  bool is_wide;
+};
+
+void append_parts(std::vector<double>& numbers, scl_array array) {
+  const DType& type = type_of(array, "a sum");
+  const NumberType number(type);
+  std::array<double, 2> wide{};
+  std::array<float, 2> narrow{};
+  check(scl_array_read(number.is_wide ? static_cast<void*>(wide.data()) : narrow.data(),
+                       size_t(type.bytes), array));
+  for (int part = 0; part < number.parts; ++part) {
+    numbers.push_back(number.is_wide ? wide[part] : narrow[part]);
+  }
+}
+
+std::vector<Handle> mean_across(Ranks& ranks, scl_array in, scl_array weights, scl_flags flags) {
+  require_only(flags, SCL_SKIP_NAN);
+  ranks.require_same({{"the type of in", type_of(in, "in").id, SCL_ERR_TYPE}, {"flags", flags}});
+  Handle sum;
+  Handle weight_sum;
+  check(scl_weighted_sum(sum.out(), weight_sum.out(), in, weights, SCL_ALL_DIMS, flags));
+  std::vector<double> own;
+  append_parts(own, weight_sum);
+  append_parts(own, sum);
+  ranks.end_phase(SCL_MPI_LOCAL_NANOSECONDS);
+
+  // MPI_Allreduce need not give all ranks the same bits, nor the same on every
+  // run.
+  const std::vector<double> all = ranks.gather(own);
+  ranks.end_phase(SCL_MPI_EXCHANGE_NANOSECONDS);
+  std::array<long double, 3> totals{};
+  for (size_t i = 0; i < all.size(); ++i) totals[i % own.size()] += all[i];
+
+  const auto mean = [&](int part) { return totals[0] == 0 ? NAN : totals[1 + part] / totals[0]; };
+  const std::array<double, 2> wide = {double(mean(0)), double(mean(1))};
+  const std::array<float, 2> narrow = {float(mean(0)), float(mean(1))};
+  const DType& type = type_of(sum, "a sum");
+  std::vector<Handle> outputs;
+  outputs.push_back(Workplace(in).upload(
+      NumberType(type).is_wide ? static_cast<const void*>(wide.data()) : narrow.data(), 1, type));
+  return outputs;
+}
+
+}  // namespace
+
+scl_status scl_mpi_mean(scl_array* out, scl_array in, scl_array weights, scl_flags flags,
+                        MPI_Comm comm) {
+  return collective(__func__, comm, {{out, "out"}},
+                    [&](Ranks& ranks) { return mean_across(ranks, in, weights, flags); });
+}

@@ -7,21 +7,21 @@
 namespace scl {
 namespace {
 
-struct Axis {
+struct CopyAxis {
   int64_t length, to_stride, from_stride;
 };
 
 // In order of the target's strides, with dims of 1 dropped and adjoining dims joined.
-std::vector<Axis> fewest_axes(const Layout& to, const Layout& from) {
-  std::vector<Axis> axes;
+std::vector<CopyAxis> fewest_axes(const Layout& to, const Layout& from) {
+  std::vector<CopyAxis> axes;
   for (int d = 0; d < to.shape.ndims; ++d) {
     if (to.shape.dims[d] != 1) axes.push_back({to.shape.dims[d], to.strides[d], from.strides[d]});
   }
-  std::sort(axes.begin(), axes.end(), [](const Axis& a, const Axis& b) {
+  std::sort(axes.begin(), axes.end(), [](const CopyAxis& a, const CopyAxis& b) {
     return std::abs(a.to_stride) < std::abs(b.to_stride);
   });
-  std::vector<Axis> joined;
-  for (const Axis& axis : axes) {
+  std::vector<CopyAxis> joined;
+  for (const CopyAxis& axis : axes) {
     if (!joined.empty() && axis.to_stride == joined.back().to_stride * joined.back().length &&
         axis.from_stride == joined.back().from_stride * joined.back().length) {
       joined.back().length *= axis.length;
@@ -35,7 +35,7 @@ std::vector<Axis> fewest_axes(const Layout& to, const Layout& from) {
 }  // namespace
 
 CopyTiles::CopyTiles(const Layout& to, const Layout& from, int log_tile) {
-  std::vector<Axis> axes = fewest_axes(to, from);
+  std::vector<CopyAxis> axes = fewest_axes(to, from);
   while (axes.size() < 2) axes.push_back({1, 0, 0});
 
   size_t fastest = 0;  // in the source
@@ -46,7 +46,7 @@ CopyTiles::CopyTiles(const Layout& to, const Layout& from, int log_tile) {
   transposes = fastest != 0 ? 1 : 0;
   if (transposes != 0) std::swap(axes[1], axes[fastest]);
 
-  for (const Axis& axis : axes) {
+  for (const CopyAxis& axis : axes) {
     dims[ndims] = axis.length;
     to_strides[ndims] = axis.to_stride;
     from_strides[ndims++] = axis.from_stride;

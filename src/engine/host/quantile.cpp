@@ -5,21 +5,11 @@
 
 #include "core/integers.h"
 #include "core/parallel.h"
+#include "core/quantile_position.h"
 #include "engine/host/primitives.h"
 
 namespace scl::host {
 namespace {
-
-double position_of(double quantile, int64_t numbers, scl_quantile_method method) {
-  const double position = quantile * double(std::max<int64_t>(numbers - 1, 0));
-  switch (method) {
-    case SCL_QUANTILE_LOWER: return std::floor(position);
-    case SCL_QUANTILE_HIGHER: return std::ceil(position);
-    case SCL_QUANTILE_NEAREST: return std::nearbyint(position);
-    case SCL_QUANTILE_MIDPOINT: return (std::floor(position) + std::ceil(position)) / 2;
-    default: return position;
-  }
-}
 
 template <class Key, bool kFloat>
 void place(Context& context, const QuantileJob& job, const KeyCodec<Key, kFloat>& codec) {
@@ -36,7 +26,7 @@ void place(Context& context, const QuantileJob& job, const KeyCodec<Key, kFloat>
                                  [codec](Key key) { return codec.is_nan(key); });
       }
       for (const double quantile : job.quantiles) {
-        const double position = position_of(quantile, numbers, job.method);
+        const double position = quantile_position(quantile, numbers, job.method);
         firsts[task] = std::min(int64_t(position), job.length - job.count);
         fractions[task] = position - double(firsts[task]);
         ++task;

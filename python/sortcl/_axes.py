@@ -1,6 +1,7 @@
 """NumPy's `axis` and `keepdims`, for operations that reduce lines."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,15 @@ from . import _abi
 from ._array import Shape
 from ._call import Operand, require_axis
 
-Axis = int | tuple[int, ...] | None
+Axis = int | Sequence[int] | None
 
 
 class Reduced:
     """Some axes of a shape, as the one dim that the library reduces."""
 
     def __init__(self, shape: Shape, axis: Axis, keepdims: bool) -> None:
-        named = range(len(shape)) if axis is None else axis if isinstance(axis, tuple) else [axis]
+        axis = range(len(shape)) if axis is None else axis
+        named = axis if isinstance(axis, Sequence) else [axis]
         self.axes = [require_axis(each, len(shape)) for each in named]
         if len(set(self.axes)) < len(self.axes):
             raise ValueError(f"axis is {axis}, which repeats an axis")

@@ -137,7 +137,7 @@ def test_the_kernels_take_numpy_arrays_too(kernels):
         (lambda: sortcl.kth([1], 1), ValueError, "k is 1"),
         (lambda: sortcl.quantile([1], 1.5), ValueError, "range"),
         (lambda: sortcl.quantile([], 0.5), ValueError, "empty"),
-        (lambda: sortcl.median([[1]], (0, -2)), ValueError, "repeats"),
+        (lambda: sortcl.median([[1]], [0, -2]), ValueError, "repeats"),
     ],
 )
 def test_bad_calls_raise_the_usual_exceptions(call, error, words):

@@ -1,5 +1,5 @@
-// Arrays of integers whose type is known only when the kernel runs. The kernels that use them wait
-// on memory, so specialising them would gain nothing.
+// Arrays of integers whose type is known only when the kernel runs. That saves compiling a kernel
+// for each type.
 #pragma once
 
 #include "common.cl"
@@ -31,9 +31,23 @@ INLINE void store_integer(global uchar* data, int format, long i, ulong value) {
   }
 }
 
+// Reads wait for each other where a switch parts them. So a statement that should keep many in
+// flight runs in this, which compiles it once more for the usual formats.
+#define FOR_USUAL_FORMATS(are_usual, assume, statement) \
+  if (!ON_CPU && (are_usual)) {                         \
+    assume;                                             \
+    statement;                                          \
+  } else {                                              \
+    statement;                                          \
+  }
+
 // For kernels that take each of `count` elements alone, a few to a thread.
 #define ELEMENTS_PER_THREAD 4
 #define FIRST_ELEMENT ((long)GROUP * (ELEMENTS_PER_THREAD * THREADS) + THREAD)
 #define FOR_EACH_ELEMENT(i, count)                                    \
   UNROLL for (long k = 0, i = FIRST_ELEMENT; k < ELEMENTS_PER_THREAD; \
               ++k, i += THREADS) if (i < (count))
+// For reads, which with no branch around them go out together.
+#define FOR_EACH_CLAMPED(i, count)                                                    \
+  UNROLL for (long k = 0, i = min(FIRST_ELEMENT, (count)-1); k < ELEMENTS_PER_THREAD; \
+              ++k, i = min(i + THREADS, (count)-1))

@@ -156,23 +156,6 @@ INLINE void find_targets(local Scatter* s, const global Position* totals,
   }
 }
 
-// Turns the teams' counts into places in the tile.
-INLINE void place_digits(local Scatter* s) {
-  uint sum = 0, total;
-  FOR_EACH_OWN_DIGIT(d) {
-    UNROLL for (uint team = 0; team < TEAMS; ++team) sum += s->counts[team][d];
-  }
-  uint place = group_exclusive_sum(&s->scan, sum, &total);
-  FOR_EACH_OWN_DIGIT(d) {
-    s->shifts[d] -= place;
-    UNROLL for (uint team = 0; team < TEAMS; ++team) {
-      const uint count = s->counts[team][d];
-      s->counts[team][d] = place;
-      place += count;
-    }
-  }
-}
-
 KERNEL radix_scatter(global Position* counts, global uint* tile_counts, const global uint* varying,
                      SPAN(Key, keys), global Key* spare_keys, SPAN(Key, keys_out),
                      SPAN(Value, values), global Value* spare_values, SPAN(Value, values_out),
@@ -216,7 +199,8 @@ KERNEL radix_scatter(global Position* counts, global uint* tile_counts, const gl
     place[j] = rank_in_team(s.counts[TEAM], s.peers[TEAM], DIGIT(j), DIGITS);
   }
   LOCAL_BARRIER();
-  place_digits(&s);
+  place_teams(s.counts[0], DIGITS, DIGITS, &s.scan);
+  FOR_EACH_OWN_DIGIT(d) s.shifts[d] -= s.counts[0][d];
   LOCAL_BARRIER();
   UNROLL for (uint j = 0; j < ITEMS; ++j) place[j] += s.counts[TEAM][DIGIT(j)];
   UNROLL for (uint j = 0; j < ITEMS; ++j) s.keys[place[j]] = key[j];

@@ -136,25 +136,61 @@ KERNEL search_tree(INDICES(positions), SPAN(const Key, keys), SPAN(const Key, qu
 }
 
 // The bounds of the keys from 0 to job.count - 1, of which those above `greatest` are beyond the
-// type. A group searches for one more than it writes. Any of the tables may be null.
-#define BOUND_ITEMS 2
+// type. A group finds one more than it writes. Any of the tables may be null.
+#define BOUND_ITEMS 4
+#define BOUNDS (BOUND_ITEMS * THREADS)
+
+// Up to this many keys for each bound, reading them all is faster than reading some at random.
+#define SWEPT_KEYS 128
+
 KERNEL find_key_bounds(INDICES(lower), INDICES(upper), INDICES(counts), SPAN(const Key, keys),
                        Search job, ulong greatest) {
-  local long bounds[BOUND_ITEMS * THREADS];
-  const long first = (long)GROUP * (BOUND_ITEMS * THREADS - 1);
+  local long bounds[BOUNDS], ends[2];
+  OPEN(keys);
+  const long first = (long)GROUP * (BOUNDS - 1);
+  FOR_GROUP (end, 2) {
+    const ulong key = first + end * (BOUNDS - 1);
+    const Key code = encode(job.order, key);
+    long place = 0;
+    bisect(job, keys, &place, &code, 1, job.length);
+    ends[end] = key > greatest ? job.length : place;
+  }
+  LOCAL_BARRIER();
+  const long low = ends[0], size = max(ends[1] - low, 0L);
+  const bool sweeps = size <= SWEPT_KEYS * BOUNDS;
+  ADVANCE(keys, low);
+
   Key code[BOUND_ITEMS];
   long place[BOUND_ITEMS];
   EACH (k, BOUND_ITEMS) {
     code[k] = encode(job.order, first + k * THREADS + THREAD);
     place[k] = 0;
   }
-  bisect(job, keys + keys_offset, place, code, BOUND_ITEMS, job.length);
+  bisect(job, keys, place, code, BOUND_ITEMS, sweeps ? 0 : size);
   EACH (k, BOUND_ITEMS) {
     const uint i = k * THREADS + THREAD;
-    bounds[i] = first + i > greatest ? job.length : place[k];
+    bounds[i] = low + (sweeps || first + i > greatest ? size : place[k]);
   }
   LOCAL_BARRIER();
-  FOR_GROUP (i, min(job.count - first, BOUND_ITEMS * THREADS - 1L)) {
+
+  // Where a key differs from the one before, it is the bound of all that lie between.
+  const uint swept = sweeps ? size : 0;
+  for (uint base = THREAD; base < swept; base += ITEMS * THREADS) {
+    uint changes = base == 0;
+    EACH (k, ITEMS) {
+      const uint i = min(base + k * THREADS, swept - 1);
+      changes |= (uint)(keys[i] != keys[sub_sat(i, 1u)] && i == base + k * THREADS) << k;
+    }
+    for (; changes != 0; changes &= changes - 1) {
+      const uint i = base + (31 - clz(changes & -changes)) * THREADS;
+      const Key from = i == 0 ? 0 : (Key)(keys[i - 1] - first + 1);
+      const uint last = min((ulong)(Key)(keys[i] - first), BOUNDS - 1UL);
+      NO_UNROLL for (ulong b = from; b <= last; ++b) bounds[b] = low + i;
+    }
+  }
+  LOCAL_BARRIER();
+
+  FOR_GROUP (i, min(job.count - first, BOUNDS - 1L)) {
     if (lower) SET_INDEX(lower, first + i, bounds[i]);
     if (upper) SET_INDEX(upper, first + i, bounds[i + 1]);
     if (counts) SET_INDEX(counts, first + i, bounds[i + 1] - bounds[i]);

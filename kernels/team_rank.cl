@@ -33,3 +33,26 @@ INLINE uint rank_in_team(local ushort* counts, local uint* lanes, uint digit, ui
   TEAM_BARRIER();
   return earlier + lower;
 }
+
+// Turns the counts, in a row of `digits` for each team, into the place of each team's first item
+// with each digit. Only the first `used` digits occur. A thread takes adjacent digits, and returns
+// where they end.
+INLINE uint place_teams(local ushort* counts, uint digits, uint used, local Scan* scan) {
+  const uint own = CEIL_DIV(digits, THREADS);
+  local ushort* column = counts + THREAD * own;
+  uint sum = 0, total;
+  UNROLL for (uint k = 0; k < own; ++k) {
+    if (THREAD * own + k >= used) break;
+    UNROLL for (uint team = 0; team < TEAMS; ++team) sum += column[team * digits + k];
+  }
+  uint place = group_exclusive_sum(scan, sum, &total);
+  UNROLL for (uint k = 0; k < own; ++k) {
+    if (THREAD * own + k >= used) break;
+    UNROLL for (uint team = 0; team < TEAMS; ++team) {
+      const uint count = column[team * digits + k];
+      column[team * digits + k] = place;
+      place += count;
+    }
+  }
+  return place;
+}

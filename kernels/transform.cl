@@ -1,21 +1,29 @@
 // Checks of indices, and the steps that take each element alone.
 #include "any_key.cl"
 
-// Each thread finds the first of its share that is above `greatest` or, if they must rise, below
-// the one before it; and each group the first of those.
-KERNEL find_bad_index(global long* firsts, INDICES(indices), long count, ulong greatest,
-                      uint must_rise) {
-  local long found[THREADS];
+// The first of this thread's share that is above `greatest` or, if they must rise, below the one
+// before it.
+INLINE long first_bad(INDICES(indices), long count, ulong greatest, bool must_rise) {
   long first = LONG_MAX;
   for (long base = FIRST_ELEMENT; base < count; base += ELEMENTS_PER_THREAD * get_global_size(0)) {
     UNROLL for (uint k = 0; k < ELEMENTS_PER_THREAD; ++k) {
       const long i = min(base + k * THREADS, count - 1);
       const ulong index = INDEX_AT(indices, i);
-      if (index > greatest || (must_rise && i > 0 && index < INDEX_AT(indices, i - 1))) {
-        first = min(first, i);
-      }
+      const ulong least = must_rise ? INDEX_AT(indices, max(i - 1, 0L)) : 0;
+      first = index > greatest || index < least ? min(first, i) : first;
     }
   }
+  return first;
+}
+
+KERNEL find_bad_index(global long* firsts, INDICES(indices), long count, ulong greatest,
+                      uint must_rise) {
+  local long found[THREADS];
+  long first;
+  FOR_USUAL_FORMATS(
+      abs(indices_format) == 4 && greatest <= INT_MAX && !must_rise,
+      (indices_format = 4, must_rise = 0),
+      first = first_bad(indices, indices_offset, indices_format, count, greatest, must_rise));
   found[THREAD] = first;
   LOCAL_BARRIER();
   if (THREAD != 0) return;
@@ -33,39 +41,61 @@ KERNEL combine_indices(INDICES(out), INDICES(plus), INDICES(minus), long count, 
 // Some bits of a packed word. With no keys, the bit says whether the key is a null.
 typedef struct {
   Coding coding;
+  ulong greatest;
   uint bits, nulls_first;
 } Field;
 
 #define FIELD(name) SPAN(const uchar, name##_keys), SPAN(const uchar, name##_valid), Field name
-#define APPEND(name) \
-  append(word, name##_keys, name##_keys_offset, name##_valid, name##_valid_offset, name, source)
+#define FIELD_ARGUMENTS(name) \
+  name##_keys, name##_keys_offset, name##_valid, name##_valid_offset, name
 
-INLINE ulong append(ulong word, const global uchar* keys, long keys_offset,
-                    const global uchar* valid, long valid_offset, Field field, long i) {
+INLINE ulong field_at(FIELD(field), long i) {
+  const bool is_null = field_valid && field_valid[field_valid_offset + i] == 0;
+  if (!field_keys) return is_null != (field.nulls_first != 0);
+  return is_null ? 0 : code_at(field_keys, field.coding, field_keys_offset + i);
+}
+
+INLINE ulong append(ulong word, Field field, ulong code) {
   if (field.bits == 0) return word;
-  const bool is_null = valid && valid[valid_offset + i] == 0;
-  ulong code = is_null != (field.nulls_first != 0);
-  if (keys) code = is_null ? 0 : code_at(keys, field.coding, keys_offset + i);
   return word << (field.bits - 1) << 1 | (code & ~0UL >> (64 - field.bits));
 }
 
-// Packs two fields, below what `words` holds if it `continues`. Unless `order` is null, element i
-// of a line comes from its element order[i].
-KERNEL pack_fields(INDICES(words), FIELD(high), FIELD(low), INDICES(order), long length, long count,
-                   uint continues) {
-  ulong packed[ELEMENTS_PER_THREAD];
-  FOR_EACH_ELEMENT (i, count) {
+INLINE void pack(INDICES(words), FIELD(high), FIELD(low), INDICES(order), long length, long count,
+                 bool continues, global uint* is_beyond) {
+  ulong word[ELEMENTS_PER_THREAD], high_code[ELEMENTS_PER_THREAD], low_code[ELEMENTS_PER_THREAD];
+  FOR_EACH_CLAMPED (i, count) {
     const long source = order ? i - i % length + INDEX_AT(order, i) : i;
-    ulong word = continues ? INDEX_AT(words, i) : 0;
-    word = APPEND(high);
-    packed[k] = APPEND(low);
+    word[k] = continues && i == FIRST_ELEMENT + k * THREADS ? INDEX_AT(words, i) : 0;
+    high_code[k] = field_at(FIELD_ARGUMENTS(high), source);
+    low_code[k] = field_at(FIELD_ARGUMENTS(low), source);
   }
-  FOR_EACH_ELEMENT (i, count) SET_INDEX(words, i, packed[k]);
+  FOR_EACH_ELEMENT (i, count) {
+    SET_INDEX(words, i, append(append(word[k], high, high_code[k]), low, low_code[k]));
+    if (is_beyond && (high_code[k] > high.greatest || low_code[k] > low.greatest)) {
+      atomic_or(is_beyond, 1);
+    }
+  }
+}
+
+#define IS_PLAIN(f) (f##_keys && !f##_valid && f.coding.bytes == 4 && f.coding.infinity == 0)
+#define MAKE_PLAIN(f) f##_valid = 0, f.coding.bytes = 4, f.coding.infinity = 0
+
+// Packs two fields, below what `words` holds if it `continues`. Unless `order` is null, element i
+// of a line comes from its element order[i]. Unless `is_beyond` is null, it is set if a code is
+// above its field's greatest.
+KERNEL pack_fields(INDICES(words), FIELD(high), FIELD(low), INDICES(order), long length, long count,
+                   uint continues, global uint* is_beyond) {
+  FOR_USUAL_FORMATS(
+      IS_PLAIN(high) && IS_PLAIN(low) && !order && !continues,
+      (MAKE_PLAIN(high), MAKE_PLAIN(low), order = 0, continues = 0),
+      pack(words, words_offset, words_format, FIELD_ARGUMENTS(high), FIELD_ARGUMENTS(low), order,
+           order_offset, order_format, length, count, continues, is_beyond));
 }
 
 KERNEL unpack_fields(INDICES(high), INDICES(low), INDICES(words), uint low_bits, long count) {
   ulong packed[ELEMENTS_PER_THREAD];
-  FOR_EACH_ELEMENT (i, count) packed[k] = INDEX_AT(words, i);
+  FOR_USUAL_FORMATS(words_format == 8, words_format = 8,
+                    FOR_EACH_CLAMPED (i, count) packed[k] = INDEX_AT(words, i));
   FOR_EACH_ELEMENT (i, count) {
     SET_INDEX(high, i, packed[k] >> low_bits);
     SET_INDEX(low, i, packed[k] & ((1UL << low_bits) - 1));

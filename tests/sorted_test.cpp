@@ -173,9 +173,10 @@ TEST_P(SortedData, KeyBounds) {
   for (const scl_dtype type : {SCL_U8, SCL_S8, SCL_S16, SCL_U32, SCL_S32, SCL_S64, SCL_U64}) {
     Integers keys = random_integers(9001, 3000, 1);
     for (int64_t& key : keys) key -= 500;
-    for (const int64_t key_count : {0, 1, 511, 512, 5000}) {
+    for (const int64_t key_count : {0, 1, 127, 128, 1023, 1024, 5000}) {
       check_bounds(sorted_copy(from_integers(type, keys)), key_count);
     }
+    check_bounds(sorted_copy(from_integers(type, random_integers(40000, 50, 2))), 300);
     check_bounds(Data(type, {0}), 3);
   }
 }

@@ -19,6 +19,9 @@
               first += 4) if ((int)(STEP(first) + BLOCK) <= (int)((size)-TEAM * BLOCK))
 #define FOR_EACH_ITEM(j, first) UNROLL for (uint j = first; j < first + 4; ++j)
 
+// A bin with more words than this is beyond the networks, unless they are equal.
+#define CROWD 16
+
 typedef union {
   uint4 quads[BINS / 4];
   uint counts[BINS];
@@ -28,14 +31,18 @@ INLINE void clear_bins(local Bins* bins) {
   UNROLL for (uint k = 0; k < OWN_QUADS; ++k) bins->quads[k * THREADS + THREAD] = 0;
 }
 
-// Turns the bins' counts into their first slots.
-INLINE void scan_bins(local Bins* bins, local Scan* scan) {
+// Turns the bins' counts into their first slots. If it `finds_crowd`, it raises `crowd` to the
+// greatest count, but for that of the last bin.
+INLINE void scan_bins(local Bins* bins, local Scan* scan, bool finds_crowd, local uint* crowd) {
   local uint4* own = bins->quads + THREAD * OWN_QUADS;
-  uint sum = 0, total;
+  uint sum = 0, most = 0, total;
   UNROLL for (uint k = 0; k < OWN_QUADS; ++k) {
     const uint4 counts = own[k];
     sum += counts.x + counts.y + counts.z + counts.w;
+    const uint last = k == OWN_QUADS - 1 && THREAD == THREADS - 1 ? 0 : counts.w;
+    most = max(max(most, last), max(max(counts.x, counts.y), counts.z));
   }
+  if (finds_crowd) group_max(crowd, most);
   uint first = group_exclusive_sum(scan, sum, &total);
   UNROLL for (uint k = 0; k < OWN_QUADS; ++k) {
     const uint4 counts = own[k];
@@ -49,16 +56,16 @@ INLINE void scan_bins(local Bins* bins, local Scan* scan) {
   LOCAL_BARRIER();
 }
 
-// `is_unsorted` starts as 0.
-INLINE void sort_binned(local Slots* slots, local uint* is_unsorted, uint size) {
-  sort_nearly_sorted(slots, size);
+// `is_unsorted` starts as 0. Where bins are known to be crowded, the networks are not tried.
+INLINE void sort_binned(local Slots* slots, local uint* is_unsorted, uint size, bool is_crowded) {
+  sort_nearly_sorted(slots, is_crowded ? 0 : size);
   // Disorder can only remain in the middle of a run.
-  FOR_GROUP (r, CEIL_DIV(size, RUN)) {
+  FOR_GROUP (r, is_crowded ? 0 : CEIL_DIV(size, RUN)) {
     const local Word* middle = &slots->words[PADDED(r * RUN) + RUN / 2];
     if (middle[0] < middle[-1]) atomic_or(is_unsorted, 1);
   }
   LOCAL_BARRIER();
-  if (*is_unsorted) merge_sort(slots, size);
+  if (*is_unsorted || is_crowded) merge_sort(slots, size);
 }
 
 // Sets out[i] to an expression of `word`, which is slot i. The skew aligns the teams' stores with

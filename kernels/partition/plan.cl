@@ -135,12 +135,10 @@ KERNEL plan_lines(global uint* work, Job job, Level level, SPAN(const Key, keys)
   if (THREAD == 0) {
     if (GROUP == 0) FILL_COUNT(work) = OVERFLOW_COUNT(work) = 0;
     work[job.aside_starts + 2 * GROUP] = work[job.aside_starts + 2 * GROUP + 1] = NOWHERE;
-  }
-  if (STABLE && segment.size == 0) {
-    if (THREAD == 0) *segment_at(work, level, GROUP) = segment;
-    return;
+    *segment_at(work, level, GROUP) = segment;
   }
   if (STABLE) list_own_tiles(s, work, level, segment);
+  if (STABLE && segment.size == 0) return;
 
   // A word that fills a whole step of the sample is sure to become a splitter.
   const uint step = oversampling_for(job, segment.fan), count = sample_size(job, segment.fan);

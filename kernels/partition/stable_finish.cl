@@ -1,14 +1,13 @@
 // Sorts each bucket of the last level on chip, stably, with its payload. What it sorts are 32-bit
 // proxies: a prefix of each key's distance from the bucket's least, above the key's slot. Where a
-// prefix does not tell keys apart, the few that are then out of order are mended.
+// prefix does not tell keys apart, the few that are then out of order are mended. If they are not
+// few, a radix sort takes over.
 //   Word  uint, whatever the key
-#include "partition/bins.cl"
 #include "partition/bucket_runs.cl"
+#include "partition/slot_radix.cl"
 #include "payload.cl"
 
 #define HAS_VALUES (PAYLOAD != PAYLOAD_NONE)
-#define SLOT_BITS ceil_log2(SLOTS)
-#define SLOT_OF(proxy) ((proxy) & ((1 << SLOT_BITS) - 1))
 #define PADDING WORD_MAX
 
 typedef struct {
@@ -18,6 +17,7 @@ typedef struct {
   };
   union {
     Bins bins;
+    DigitCounts digit_counts;
     uint marks[SLOTS / RUN];  // for each run, which slots tie with the next, and which exceed it
   };
   union {
@@ -26,12 +26,13 @@ typedef struct {
   };
   Runs runs;
   uint least[2], greatest[2], varying[2];  // low halves, then high ones
-  uint is_unsorted, is_beyond_mending;
+  uint crowd, is_unsorted, is_beyond_mending;
 } Finish;
 
 typedef struct {
   Key least;
   uint shift;
+  uint low_bit, end_bit;  // of those in which distances differ
   uint greatest_prefix;
   bool is_exact;  // no two different keys have one prefix
 } Prefixes;
@@ -57,7 +58,8 @@ INLINE Prefixes find_prefixes(local Finish* s, Key least, Key greatest, Key vary
   const int shared = bits == 0 ? 0 : KEY_BITS - 1 - clz((Key)(bits & -bits));
   const int needed = (int)(KEY_BITS - clz(range)) - (int)(32 - SLOT_BITS);
   const uint shift = max(shared, needed);
-  const Prefixes prefixes = {joined(s->least), shift, range >> shift, needed <= shared};
+  const Prefixes prefixes = {joined(s->least),      shift,          shared,
+                             KEY_BITS - clz(range), range >> shift, needed <= shared};
   return prefixes;
 }
 
@@ -68,7 +70,8 @@ INLINE local uint* bin_of(local Finish* s, uint proxy, uint size, uint scale) {
   return s->bins.counts + (proxy == PADDING ? BINS - 1 : mul_hi(dense, scale));
 }
 
-INLINE void sort_proxies(local Finish* s, KeyOrder order, const Key* key, uint size, uint padded,
+// Returns false, having done nothing, if prefixes are no good for these keys.
+INLINE bool sort_proxies(local Finish* s, KeyOrder order, const Key* key, uint size, uint padded,
                          Prefixes prefixes) {
   const uint scale =
       convert_uint_sat((BINS - 1) * 4.2945e9f / ((prefixes.greatest_prefix + 1.0f) * size));
@@ -83,15 +86,17 @@ INLINE void sort_proxies(local Finish* s, KeyOrder order, const Key* key, uint s
     }
   }
   LOCAL_BARRIER();
-  scan_bins(&s->bins, &s->runs.scan);
-  FOR_EACH_BLOCK(first, padded) {
+  scan_bins(&s->bins, &s->runs.scan, true, &s->crowd);
+  const bool is_crowded = s->crowd > CROWD, gives_up = is_crowded && !prefixes.is_exact;
+  FOR_EACH_BLOCK(first, gives_up ? 0 : padded) {
     uint slot[4];
     FOR_EACH_ITEM (j, first) slot[j % 4] = atomic_inc(bin_of(s, proxy[j], size, scale));
     FOR_EACH_ITEM (j, first) s->proxies.words[PADDED(slot[j % 4])] = proxy[j];
   }
   if (BLOCK < RUN) pad_slots(&s->proxies, padded);
   LOCAL_BARRIER();
-  sort_binned(&s->proxies, &s->is_unsorted, size);
+  sort_binned(&s->proxies, &s->is_unsorted, gives_up ? 0 : size, is_crowded);
+  return !gives_up;
 }
 
 #define PROXY(i) s->proxies.words[PADDED(i)]
@@ -151,8 +156,8 @@ INLINE void mend_ties(local Finish* s, KeyOrder order, uint size) {
   LOCAL_BARRIER();
 }
 
-// Sorts a bucket whose runs are marked, and returns whether it could. A size of 0 does nothing.
-INLINE bool finish_bucket(local Finish* s, KeyOrder order, global Key* keys_out,
+// Sorts a bucket whose runs are marked. A size of 0 does nothing.
+INLINE void finish_bucket(local Finish* s, KeyOrder order, global Key* keys_out,
                           global Value* values_out, const global Key* keys,
                           const global Value* values, uint size, uint skew) {
   // The last block is filled up with copies of the first item.
@@ -180,21 +185,23 @@ INLINE bool finish_bucket(local Finish* s, KeyOrder order, global Key* keys_out,
     }
   }
   const Prefixes prefixes = find_prefixes(s, least, greatest, varying);
-  sort_proxies(s, order, key, size, padded, prefixes);
-  mend_ties(s, order, prefixes.is_exact ? 0 : size);
+  const bool by_prefixes = sort_proxies(s, order, key, size, padded, prefixes);
+  mend_ties(s, order, by_prefixes && !prefixes.is_exact ? size : 0);
+  if (!by_prefixes || s->is_beyond_mending) {
+    sort_slots_by_digits(&s->proxies, &s->digit_counts, &s->runs.scan, order, s->keys,
+                         prefixes.least, prefixes.low_bit, prefixes.end_bit, size);
+  }
 
-  const uint stored = s->is_beyond_mending ? 0 : size;
-  STORE_SLOTS(Key, keys_out, s->proxies, stored, skew, s->keys[SLOT_OF(word)]);
+  STORE_SLOTS(Key, keys_out, s->proxies, size, skew, s->keys[SLOT_OF(word)]);
   LOCAL_BARRIER();
 #if HAS_VALUES
   FOR_EACH_BLOCK(first, padded) {
     FOR_EACH_ITEM (j, first) s->values[FIRST_ITEM + STEP(j)] = value[j];
   }
   LOCAL_BARRIER();
-  STORE_SLOTS(Value, values_out, s->proxies, stored, skew, s->values[SLOT_OF(word)]);
+  STORE_SLOTS(Value, values_out, s->proxies, size, skew, s->values[SLOT_OF(word)]);
   LOCAL_BARRIER();
 #endif
-  return stored == size;
 }
 
 KERNEL finish_buckets(global uint* work, Job job, Level level, SPAN(Key, keys_out),
@@ -204,9 +211,9 @@ KERNEL finish_buckets(global uint* work, Job job, Level level, SPAN(Key, keys_ou
   OPEN(values);
   uint index = GROUP / level.groups, bucket = GROUP % level.groups;
   if (level.is_ragged) {
-    if (GROUP >= TILE_COUNT(work)) return;
-    index = tiles_of(work, level)[GROUP].segment;
-    bucket = tiles_of(work, level)[GROUP].index;
+    const bool is_listed = GROUP < TILE_COUNT(work);
+    index = is_listed ? tiles_of(work, level)[GROUP].segment : 0;
+    bucket = is_listed ? tiles_of(work, level)[GROUP].index : NOWHERE;
   }
   const Segment segment = *segment_at(work, level, index);
   const uint groups = level.is_ragged ? CEIL_DIV(segment.size, TILE) : level.groups;
@@ -219,16 +226,15 @@ KERNEL finish_buckets(global uint* work, Job job, Level level, SPAN(Key, keys_ou
     if (THREAD == 0) {
       s.least[0] = s.least[1] = ~0u;
       s.greatest[0] = s.greatest[1] = s.varying[0] = s.varying[1] = 0;
-      s.is_unsorted = s.is_beyond_mending = 0;
+      s.crowd = s.is_unsorted = s.is_beyond_mending = 0;
     }
     const uint size = mark_runs(&s.runs, s.shifts, column_of(work, level, segment, index, bucket),
                                 next_run, 0, SLOTS, 0);
     next_run = run_at(column_of(work, level, segment, index, bucket + groups), THREAD);
     const uint start = segment.start + s.runs.before;
-    const bool is_sorted = finish_bucket(
-        &s, job.order, keys_out + keys_out_offset + start, values_out + values_out_offset + start,
-        keys, values, size <= SLOTS ? size : 0, (uint)(keys_out_offset + start) % TEAM_SIZE);
-    if (!is_sorted || size > SLOTS)
-      report_overflow(work, job, (Overflow){index, bucket, start, size});
+    finish_bucket(&s, job.order, keys_out + keys_out_offset + start,
+                  values_out + values_out_offset + start, keys, values, size <= SLOTS ? size : 0,
+                  (uint)(keys_out_offset + start) % TEAM_SIZE);
+    if (size > SLOTS) report_overflow(work, job, (Overflow){index, bucket, start, size});
   } while ((bucket += groups) < segment.fan);
 }

@@ -1,33 +1,23 @@
-// Sorts the buckets that the stable finish could not, by a merge sort of whole codes. One that is
-// too large goes in chunks, and each item's rank in its chunk is raised by the items of the other
-// chunks that come before it. That takes quadratic time, but no scratch, and on any input such
-// buckets are few and little above the capacity.
+// Sorts the buckets that were too large for the stable finish. One goes in chunks, and each item's
+// rank in its chunk is raised by the items of the other chunks that come before it. That takes
+// quadratic time, but no scratch, and on any input such buckets are few and little above the
+// capacity.
+//   SLOTS  the size of a chunk here
 #include "merge.cl"
 #include "partition/bucket_runs.cl"
 #include "payload.cl"
 
-#define ITEMS (SLOTS / THREADS)
-#define CHUNK (SLOTS / 2)
-
 typedef struct {
   Slots slots;
+  uint shifts[GATHER_SHIFTS(SLOTS)], raises[SLOTS];
   Runs runs;
 } Recovery;
 
-// The words are not needed while the runs are marked, and a chunk leaves half of them unused.
-#define SHIFTS ((local uint*)s->slots.words)
-#define RAISES ((local uint*)(s->slots.words + PADDED(CHUNK)))
-
 INLINE void sort_chunk(local Recovery* s, KeyOrder order, const global Key* keys, uint size) {
-  Word word[ITEMS];
-  UNROLL for (uint j = 0; j < ITEMS; ++j) {
-    const uint i = j * THREADS + THREAD;
-    word[j] = i < size ? encode(order, keys[source_of(s->runs.heads, SHIFTS, i, 0)]) : 0;
-  }
-  LOCAL_BARRIER();
-  UNROLL for (uint j = 0; j < ITEMS; ++j) {
-    const Item item = {word[j], j * THREADS + THREAD};
-    if (item.tag < size) store_item(&s->slots, PADDED(item.tag), item);
+  FOR_GROUP (i, size) {
+    const Item item = {encode(order, keys[source_of(s->runs.heads, s->shifts, i, 0)]), i};
+    store_item(&s->slots, PADDED(i), item);
+    s->raises[i] = 0;
   }
   pad_slots(&s->slots, size);
   LOCAL_BARRIER();
@@ -37,10 +27,8 @@ INLINE void sort_chunk(local Recovery* s, KeyOrder order, const global Key* keys
 // Counts, for each of the sorted chunk's `size` items, the items outside it that come before.
 INLINE void count_others(local Recovery* s, KeyOrder order, const global Key* keys, Column column,
                          uint skip, uint size) {
-  FOR_GROUP (i, size) RAISES[i] = 0;
-  LOCAL_BARRIER();
   uint place = 0;
-  NO_UNROLL for (uint r = 0; size != 0 && r < column.count; ++r) {
+  NO_UNROLL for (uint r = 0; r < column.count; ++r) {
     const uint run = run_at(column, r);
     for (uint i = LANE; r % TEAMS == TEAM && i < run_size(run); i += TEAM_SIZE) {
       if (place + i - skip < size) continue;
@@ -53,7 +41,7 @@ INLINE void count_others(local Recovery* s, KeyOrder order, const global Key* ke
         low = follows ? middle + 1 : low;
         high = follows ? high : middle;
       }
-      if (low < size) atomic_inc(&RAISES[low]);
+      if (low < size) atomic_inc(&s->raises[low]);
     }
     place += run_size(run);
   }
@@ -62,9 +50,9 @@ INLINE void count_others(local Recovery* s, KeyOrder order, const global Key* ke
   const uint share = CEIL_DIV(size, THREADS), begin = THREAD * share,
              end = min(begin + share, size);
   uint sum = 0, total;
-  for (uint i = begin; i < end; ++i) sum += RAISES[i];
+  for (uint i = begin; i < end; ++i) sum += s->raises[i];
   sum = group_exclusive_sum(&s->runs.scan, sum, &total);
-  for (uint i = begin; i < end; ++i) RAISES[i] = sum += RAISES[i];
+  for (uint i = begin; i < end; ++i) s->raises[i] = sum += s->raises[i];
   LOCAL_BARRIER();
 }
 
@@ -82,19 +70,15 @@ KERNEL recover_overflows(global uint* work, Job job, Level level, SPAN(Key, keys
     const Column column = column_of(work, level, *segment_at(work, level, overflow.segment),
                                     overflow.segment, overflow.bucket);
     const uint run = run_at(column, THREAD);
-    const bool is_whole = overflow.size <= SLOTS;
     uint skip = 0;
     do {
-      const uint size = is_whole ? overflow.size : min(overflow.size - skip, (uint)CHUNK);
-      mark_runs(&s->runs, SHIFTS, column, run, skip, size, 0);
+      const uint size = min(overflow.size - skip, (uint)SLOTS);
+      mark_runs(&s->runs, s->shifts, column, run, skip, size, 0);
       sort_chunk(s, job.order, keys, size);
-      count_others(s, job.order, keys, column, skip, is_whole ? 0 : size);
-      mark_runs(&s->runs, SHIFTS, column, run, skip, size, 0);
-      UNROLL for (uint j = 0; j < ITEMS; ++j) {
-        const uint i = j * THREADS + THREAD;
-        if (i >= size) break;
-        const uint source = source_of(s->runs.heads, SHIFTS, s->slots.tags[PADDED(i)], 0);
-        const uint target = overflow.start + i + (is_whole ? 0 : RAISES[i]);
+      count_others(s, job.order, keys, column, skip, size);
+      FOR_GROUP (i, size) {
+        const uint source = source_of(s->runs.heads, s->shifts, s->slots.tags[PADDED(i)], 0);
+        const uint target = overflow.start + i + s->raises[i];
         keys_out[target] = keys[source];
         if (PAYLOAD != PAYLOAD_NONE) values_out[target] = values[source];
       }

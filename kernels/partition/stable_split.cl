@@ -93,23 +93,14 @@ INLINE void find_buckets(local Split* s, uint* buckets, KeyOrder order, const Ke
 // Turns the teams' counts into places in the tile, and publishes the runs.
 INLINE void place_runs(local Split* s, global uint* work, Level level, Segment segment, uint index,
                        uint tile, uint size) {
-  uint sum = 0, total;
-  UNROLL for (uint k = 0; k < OWN_BUCKETS; ++k) {
+  uint end = min(place_teams(s->counts[0], MAX_FAN, segment.fan, &s->scan), size);
+  UNROLL for (int k = OWN_BUCKETS - 1; k >= 0; --k) {
     const uint b = THREAD * OWN_BUCKETS + k;
-    if (b >= segment.fan) break;
-    UNROLL for (uint team = 0; team < TEAMS; ++team) sum += s->counts[team][b];
-  }
-  uint place = group_exclusive_sum(&s->scan, sum, &total);
-  UNROLL for (uint k = 0; k < OWN_BUCKETS; ++k) {
-    const uint b = THREAD * OWN_BUCKETS + k, begin = place;
-    if (b >= segment.fan) break;
-    UNROLL for (uint team = 0; team < TEAMS; ++team) {
-      const uint count = s->counts[team][b];
-      s->counts[team][b] = place;
-      place += count;
-    }
+    if (b >= segment.fan) continue;
+    const uint begin = s->counts[0][b];
     work[level.runs + first_run_of(level, segment.start, index, b) + tile * level.tile_step] =
-        make_run(begin, min(place, size) - begin);
+        make_run(begin, end - begin);
+    end = begin;
   }
   LOCAL_BARRIER();
 }
@@ -165,8 +156,8 @@ KERNEL split_lines(global uint* work, Job job, Level level, SPLIT_PARAMETERS) {
   uint start = tile.segment * job.length + tile.index * TILE;
   tile.size = min(job.length - tile.index * TILE, (uint)TILE);
   if (level.is_ragged) {
-    if (GROUP >= TILE_COUNT(work)) return;
-    tile = tiles_of(work, level)[GROUP];
+    const Tile none = {0};
+    tile = GROUP < TILE_COUNT(work) ? tiles_of(work, level)[GROUP] : none;
     start = tile.source;
   }
   const uint size = tile.size;
@@ -183,6 +174,7 @@ KERNEL split_lines(global uint* work, Job job, Level level, SPLIT_PARAMETERS) {
   const Segment segment = *segment_at(work, level, tile.segment);
   clear_counts(&s);
   LOCAL_BARRIER();
+  if (size == 0) return;
   split_tile(&s, work, job, level, segment, tile, key, value, keys_out + keys_out_offset + start,
              values_out + values_out_offset + start);
 }

@@ -6,6 +6,7 @@
 // These are always constants:
 //   Real  float or double
 //   WIDE  whether it is double
+//   BATCH  how many elements a thread reads at once, a power of two up to 16
 //   Key   an unsigned type that holds an element, or one part of a complex one
 #pragma once
 
@@ -85,7 +86,6 @@ INLINE Real to_real(int type, ulong bits) {
   return (int)bits;
 }
 
-#define BATCH 8
 #define FOR_EACH_IN(k, items) UNROLL for (uint k = 0; k < (items); ++k)
 
 typedef struct {

@@ -56,7 +56,9 @@ class Engine {
 
   virtual void gather(const GatherJob& job) = 0;
   virtual void combine_indices(const CombineJob& job) = 0;
-  virtual void pack(const PackJob& job) = 0;
+
+  // If the job checks, this waits, and returns whether no code is above its greatest.
+  virtual bool pack(const PackJob& job) = 0;
 
   // It needs nothing that pack has not got already.
   virtual void unpack(const UnpackJob& job) = 0;

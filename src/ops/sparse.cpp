@@ -11,16 +11,17 @@
 namespace scl {
 namespace {
 
-Entries checked_entries(const Steps& steps, const CooMatrix& matrix) {
-  const Entries& given = matrix.entries;
-  Entries dense{steps.dense(given.major), steps.dense(given.minor), steps.dense(given.values)};
-  if (matrix.is_trusted) return dense;
+Entries dense_entries(const Steps& steps, const Entries& given) {
+  return {steps.dense(given.major), steps.dense(given.minor), steps.dense(given.values)};
+}
+
+void check_entries(const Steps& steps, const Entries& dense, const CooMatrix& matrix) {
+  if (matrix.is_trusted) return;
   const bool swaps = matrix.is_by_column;
   steps.check_indices(swaps ? dense.minor : dense.major, "rows",
                       swaps ? matrix.minor_count : matrix.major_count, "row_count");
   steps.check_indices(swaps ? dense.major : dense.minor, "columns",
                       swaps ? matrix.major_count : matrix.minor_count, "column_count");
-  return dense;
 }
 
 Entries entries_like(const Steps& steps, const Entries& other) {
@@ -44,11 +45,15 @@ void permute_entries(const Steps& steps, const Entries& to, const Entries& from,
   put(to.minor, minor);
 }
 
+// A negative index has a code above the type's greatest number.
 Field index_field(const Array& indices, int64_t count) {
-  return {column_of(indices, KeyOrder{}), std::min(ceil_log2(count), 8 * indices.type->bytes)};
+  const int bits = 8 * indices.type->bytes - (indices.type->kind == Kind::kSigned ? 1 : 0);
+  Field field{column_of(indices, KeyOrder{}), std::min(ceil_log2(count), bits)};
+  field.greatest = std::min(uint64_t(count - 1), ~uint64_t{0} >> (64 - bits));
+  return field;
 }
 
-// Both are dense, and `to` may be `from`.
+// Checks the indices before it writes. Both are dense, and `to` may be `from`.
 void sort_entries(const Steps& steps, const Entries& to, const Entries& from,
                   const CooMatrix& matrix) {
   const int64_t count = from.major.shape().elements();
@@ -56,13 +61,17 @@ void sort_entries(const Steps& steps, const Entries& to, const Entries& from,
   const std::vector<Field> fields{index_field(from.major, matrix.major_count),
                                   index_field(from.minor, matrix.minor_count)};
   const int bits = fields[0].bits + fields[1].bits;
+  if (bits > 64 || matrix.major_count == 0 || matrix.minor_count == 0)
+    check_entries(steps, from, matrix);
   if (bits > 64) {
     const Array order = steps.make(index_type_for(count), count);
     order_by_fields(steps, order, count, fields);
     return permute_entries(steps, to, from, order);
   }
   const Array words = steps.make(word_type_for(bits), count);
-  steps.engine().pack({Indices(words), fields, count, count});
+  if (!steps.engine().pack({Indices(words), fields, count, count, {}, !matrix.is_trusted})) {
+    check_entries(steps, from, matrix);
+  }
   sort_along(SCL_ALL_DIMS, KeyOrder{}, {words, words, from.values, to.values});
   steps.engine().unpack(
       {Indices(to.major), Indices(to.minor), Indices(words), fields[1].bits, count});
@@ -73,10 +82,11 @@ void sort_entries(const Steps& steps, const Entries& to, const Entries& from,
 void sort_coo(const CooMatrix& matrix, bool by_value) {
   const Entries& given = matrix.entries;
   const Steps steps(given.major.context);
-  const Entries dense = checked_entries(steps, matrix);
+  const Entries dense = dense_entries(steps, matrix.entries);
   const int64_t count = given.major.shape().elements();
   if (count == 0) return;
   if (by_value) {
+    check_entries(steps, dense, matrix);
     const Array order = steps.make(index_type_for(count), count);
     sort_along(SCL_ALL_DIMS, ascending_order(*dense.values->type), {*dense.values, {}, {}, order});
     permute_entries(steps, dense, dense, order);
@@ -93,7 +103,7 @@ void sort_coo(const CooMatrix& matrix, bool by_value) {
 
 Entries coalesce_coo(const CooMatrix& matrix) {
   const Steps steps(matrix.entries.major.context);
-  const Entries dense = checked_entries(steps, matrix);
+  const Entries dense = dense_entries(steps, matrix.entries);
   const Entries sorted = entries_like(steps, dense);
   sort_entries(steps, sorted, dense, matrix);
   const Steps::Marks places =
@@ -120,7 +130,7 @@ void compress_coo(Compressed& outputs, const CooMatrix& matrix, bool coalesces) 
     if (outputs.minor) outputs.minor = distinct.minor;
     if (outputs.values) outputs.values = distinct.values;
   } else {
-    const Entries dense = checked_entries(steps, matrix);
+    const Entries dense = dense_entries(steps, matrix.entries);
     const int64_t count = dense.major.shape().elements();
     major = steps.make(*dense.major.type, count);
     const LineOutput minor(outputs.minor ? *outputs.minor : steps.make(*dense.minor.type, count),

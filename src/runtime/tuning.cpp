@@ -34,7 +34,6 @@ void tune_for_hopper(Tuning& tuning) {
   tuning.plan_registers = 64;
   // Three groups of 4-byte words fit a multiprocessor without spilling, or two of anything larger.
   tuning.split_registers = tuning.finish_registers = {80, 128, 128, 128};
-  tuning.recover_registers = 128;
 }
 
 Tuning table_row(const Device& device) {
@@ -103,11 +102,12 @@ void set(Tuning& tuning, const Device& device, const std::string& name, int64_t 
   offer("sift_threads", tuning.sift_threads, 1, 1024);
   offer("sift_items", tuning.sift_items, 1, 32);
   offer("sift_registers", tuning.sift_registers, 0, 255);
-  offer("recover_registers", tuning.recover_registers, 0, 255);
   offer("search_threads", tuning.search_threads, 1, 1024);
   offer("search_top", tuning.search_top, 2, 16384);
   offer("search_tree_from", tuning.search_tree_from, 0, INT64_MAX);
   offer("reduce_threads", tuning.reduce_threads, 1, 256);
+  offer("reduce_batch", tuning.reduce_batch, 4, 16);
+  offer("reduce_registers", tuning.reduce_registers, 0, 255);
   offer("reduce_groups", tuning.reduce_groups, 1, 1024);
   offer("reduce_specialises", tuning.reduce_specialises, 0, 1);
   offer("nearest_tile_bytes", tuning.nearest_tile_bytes, 4096, 1 << 30);

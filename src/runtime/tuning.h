@@ -39,7 +39,6 @@ struct Tuning {
   int64_t plan_threads = 256;
   int64_t plan_registers = 0;
   int64_t finish_buckets = 8;  // to a group
-  int64_t recover_registers = 0;
   // These have a value for 32-bit keys and one for 64-bit keys, alone and then in the stable sort.
   using ByKind = std::array<int64_t, 4>;
   ByKind split_threads{256, 256, 256, 256};
@@ -71,6 +70,8 @@ struct Tuning {
   int64_t search_tree_from = 1 << 16;  // the fewest queries that are worth a tree
 
   int64_t reduce_threads = 256;
+  int64_t reduce_batch = 8;
+  int64_t reduce_registers = 0;
   int64_t reduce_groups = 8;  // for each compute unit
   // Whether reductions are compiled for each type and operation, or decide those as they run.
   int64_t reduce_specialises = 1;

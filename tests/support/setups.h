@@ -41,12 +41,12 @@ inline const Setup kMisled{"misled", Setup::kKernels,
                            kSelectTuning + ",select_margin=0,select_counted=0,f64=0"};
 
 // For the operations that are made of several primitives. Small trees and tiles give searches
-// several levels and GEMMs several tiles.
-inline const Setup kComposite{
-    "composite", Setup::kKernels,
-    kSelectTuning +
-        ",search_tree_from=100,search_top=16,search_threads=32,reduce_threads=64,"
-        "nearest_gemm_from=0,nearest_tile_bytes=200000,nearest_spare=3"};
+// several levels and GEMMs several tiles. The radix sort is the quickest to compile.
+inline const Setup kComposite{"composite", Setup::kKernels,
+                              kSelectTuning + "," + kRadixTuning +
+                                  ",reduce_specialises=0,search_tree_from=100,search_top=16,search_"
+                                  "threads=32,reduce_threads=64,"
+                                  "nearest_gemm_from=0,nearest_tile_bytes=200000,nearest_spare=3"};
 
 // Other devices' limits.
 inline const Setup kPortable{"portable", Setup::kKernels,

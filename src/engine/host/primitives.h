@@ -112,7 +112,7 @@ class HostEngine final : public Engine {
   std::optional<int64_t> find_bad_index(const IndexCheck& check) override;
   void gather(const GatherJob& job) override;
   void combine_indices(const CombineJob& job) override;
-  void pack(const PackJob& job) override;
+  bool pack(const PackJob& job) override;
   void unpack(const UnpackJob& job) override;
   void reduce(const ReduceJob& job) override;
   void reduce_segments(const SegmentReduceJob& job) override;

@@ -1,23 +1,26 @@
 // The twins of kernels/transform.cl and kernels/gather.cl.
 #include <algorithm>
-#include <cstring>
+#include <atomic>
 
 #include "engine/host/integers.h"
 
 namespace scl::host {
 namespace {
 
-void append_field(uint64_t* words, const int64_t* sources, int64_t count, const Field& field,
+// Returns whether a code is above the greatest.
+bool append_field(uint64_t* words, const int64_t* sources, int64_t count, const Field& field,
                   const Codes& codes, const uint8_t* valid) {
-  if (field.bits == 0) return;
-  const uint64_t mask = ~uint64_t{0} >> (64 - field.bits);
+  const uint64_t mask = field.bits == 0 ? 0 : ~uint64_t{0} >> (64 - field.bits);
+  uint64_t greatest = 0;
   for (int64_t i = 0; i < count; ++i) {
     const bool is_null = valid != nullptr && valid[sources[i]] == 0;
     const uint64_t code = !codes    ? uint64_t(is_null != field.nulls_first)
                           : is_null ? 0
                                     : codes[sources[i]];
-    words[i] = words[i] << (field.bits - 1) << 1 | (code & mask);
+    words[i] = words[i] * (mask + 1) | (code & mask);
+    greatest = std::max(greatest, code);
   }
+  return greatest > field.greatest;
 }
 
 template <class T>
@@ -84,7 +87,7 @@ void HostEngine::combine_indices(const CombineJob& job) {
   });
 }
 
-void HostEngine::pack(const PackJob& job) {
+bool HostEngine::pack(const PackJob& job) {
   Mapper mapper(context_);
   const Integers out(mapper, job.words);
   const Integers order(mapper, job.order);
@@ -94,6 +97,7 @@ void HostEngine::pack(const PackJob& job) {
     codes.emplace_back(mapper, field.column);
     valid.push_back(mapper.map<uint8_t>(field.valid));
   }
+  std::atomic<bool> is_beyond{false};
   constexpr int64_t kBatch = 2048;
   parallel_ranges(job.count, kBatch, [&](int64_t begin, int64_t end) {
     uint64_t words[kBatch] = {};
@@ -102,10 +106,12 @@ void HostEngine::pack(const PackJob& job) {
       sources[i - begin] = order ? i - i % job.length + int64_t(order[i]) : i;
     }
     for (size_t f = 0; f < job.fields.size(); ++f) {
-      append_field(words, sources, end - begin, job.fields[f], codes[f], valid[f]);
+      if (append_field(words, sources, end - begin, job.fields[f], codes[f], valid[f]))
+        is_beyond = true;
     }
     for (int64_t i = begin; i < end; ++i) out.set(i, words[i - begin]);
   });
+  return !job.checks || !is_beyond;
 }
 
 void HostEngine::unpack(const UnpackJob& job) {

@@ -39,6 +39,7 @@ struct Field {
   int bits = 0;
   Span valid{};
   bool nulls_first = false;
+  uint64_t greatest = UINT64_MAX;  // of its codes, for a job that checks
 };
 
 // Packs fields into words, the first highest. Unless `order` is none, element i of a line comes
@@ -48,6 +49,7 @@ struct PackJob {
   std::vector<Field> fields;
   int64_t length, count;
   Indices order{};
+  bool checks = false;
 };
 
 struct UnpackJob {

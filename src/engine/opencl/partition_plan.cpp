@@ -22,9 +22,11 @@ int64_t finish_bytes(const PartitionPlan& plan, const SortJob& job, const Tuning
   const int64_t shared = plan.slots / 8 + local_overhead(tuning, tuning.finish_threads[plan.kind]);
   const int64_t planning = tuning.max_fan * 4 + 512;
   if (!plan.is_stable) return shared + padded(plan.word_bytes) + std::max(plan.bins * 4, planning);
+  const int64_t recovering = (padded(plan.word_bytes) + padded(8) / 4 + 2 * padded(4)) / 2;
   const int64_t finishing = plan.slots * std::max(job.key_bytes, job.value_bytes) + padded(4) +
                             std::max(plan.bins * 4, plan.slots / 4);
-  return shared + std::max(finishing, padded(plan.word_bytes) + padded(8) / 4 + planning);
+  return shared +
+         std::max({finishing, recovering, padded(plan.word_bytes) + padded(8) / 4 + planning});
 }
 
 int64_t split_bytes(const PartitionPlan& plan, const SortJob& job, const Tuning& tuning) {
@@ -170,11 +172,7 @@ std::optional<PartitionPlan> plan_partition_sort(Context& context, const SortJob
   if (!plan.is_stable) {
     plan.job.fills = reserve((job.elements() / kFillSize + all_buckets) * kTaskBytes);
   }
-  // The stable finish also hands on buckets that are not too large.
-  const int64_t last_buckets =
-      std::min(segments, job.elements() / bucket_size + plan.segment_counts.back());
-  plan.job.overflows =
-      reserve((plan.is_stable ? last_buckets : job.elements() / plan.slots + 1) * kTaskBytes);
+  plan.job.overflows = reserve((job.elements() / plan.slots + 1) * kTaskBytes);
   plan.job.aside_starts = reserve(lines * 8);
   plan.workspace_bytes = used * 4;
 

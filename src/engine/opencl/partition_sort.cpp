@@ -6,8 +6,7 @@ namespace scl::opencl {
 namespace {
 
 constexpr int64_t kFillThreads = 128;
-constexpr int64_t kFillGroups = 16;     // for each compute unit
-constexpr int64_t kRecoveryGroups = 2;  // likewise
+constexpr int64_t kFillGroups = 16;  // for each compute unit
 constexpr int64_t kTilesPerCollector = 32;
 
 void log_plan(Log& log, const PartitionPlan& plan) {
@@ -61,8 +60,9 @@ PartitionSort::PartitionSort(Context& context, const SortJob& job, PartitionPlan
       plan_.finish_threads, tuning.finish_registers[plan_.kind]);
   recover_ = &queue.program(
       stable ? "partition/stable_recover.cl" : "partition/recover.cl",
-      defines(moved, word, stable).with("SLOTS", stable ? plan_.slots : floor_pow2(plan_.slots)),
-      stable ? plan_.finish_threads : plan_.plan_threads, stable ? tuning.recover_registers : 0);
+      defines(moved, word, stable)
+          .with("SLOTS", std::max<int64_t>(floor_pow2(plan_.slots) / (stable ? 2 : 1), 32)),
+      plan_.plan_threads);
   if (!stable) {
     fill_ = &queue.program("partition/fill.cl", defines(moved, word, false), kFillThreads);
   }
@@ -133,7 +133,7 @@ void PartitionSort::run() const {
   const Buffers out{job_.keys_out, job_.values_out};
   move(*finish_, "finish_buckets", groups_of(last, depth - 1), out, spare_, last);
   if (depth == 1) collect_aside();
-  move(*recover_, "recover_overflows", units * kRecoveryGroups, out, spare_, last);
+  move(*recover_, "recover_overflows", units, out, spare_, last);
   if (fill_ != nullptr) {
     queue.launch(*fill_, "fill_equals", units * kFillGroups, work_, plan_.job, job_.keys_out,
                  written_by(1).keys);

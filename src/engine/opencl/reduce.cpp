@@ -7,7 +7,6 @@
 namespace scl::opencl {
 namespace {
 
-constexpr int64_t kBatch = 8;        // BATCH in elements.cl
 constexpr int64_t kPyramidFan = 64;  // FAN in segments.cl
 
 // The twins of Job in elements.cl and of Crews in lines.cl.
@@ -40,6 +39,7 @@ class Reducer {
       : context_(context),
         job_(job),
         specialises_(context.tuning().reduce_specialises != 0),
+        batch_(floor_pow2(context.tuning().reduce_batch)),
         key_bytes_(specialises_ && job.in_type->bytes <= 4 ? 4 : 8),
         total_bytes_(total_bytes()),
         arguments_{job.is_extreme() ? job.extreme_order() : KeyOrder{},
@@ -86,14 +86,14 @@ class Reducer {
     Span below;
     Span level{pyramid};
     for (int64_t size = elements / kPyramidFan; size > 0; size /= kPyramidFan) {
-      const auto log_width = uint32_t(floor_log2(std::min(kPyramidFan / kBatch, lines_.threads)));
+      const auto log_width = uint32_t(floor_log2(std::min(kPyramidFan / batch_, lines_.threads)));
       launch(LineWalk::dense(kPyramidFan, size, true), {kPyramidFan, 1, log_width, 0}, level,
              below);
       below = level;
       level.offset += size;
     }
     const int log_width = floor_log2(
-        std::min({job.length / job.segments / kBatch, kPyramidFan / kBatch, segments.threads}));
+        std::min({job.length / job.segments / batch_, kPyramidFan / batch_, segments.threads}));
     context_.queue().launch(segments, "reduce_segments",
                             ceil_div(job.lines * job.segments, segments.threads >> log_width),
                             job.out, job.second_out, pyramid, job.in, job.weights, job.offsets.span,
@@ -134,6 +134,7 @@ class Reducer {
     };
     const Defines defines = Defines()
                                 .with("FAMILY", int(job_.family()))
+                                .with("BATCH", batch_)
                                 .with("WIDE", needs_f64(job_))
                                 .with("Real", needs_f64(job_) ? "double" : "float")
                                 .with("Key", type_of_size(key_bytes_))
@@ -144,7 +145,8 @@ class Reducer {
     Queue& queue = context_.queue();
     return queue.program(
         file, defines,
-        std::min(context_.tuning().reduce_threads, queue.local_bytes() / 2 / total_bytes_));
+        std::min(context_.tuning().reduce_threads, queue.local_bytes() / 2 / total_bytes_),
+        context_.tuning().reduce_registers);
   }
 
   // Crews start as narrow as reading in long runs allows. While that leaves the device short of
@@ -155,11 +157,11 @@ class Reducer {
     const int64_t wanted = context_.tuning().reduce_groups * context_.device().compute_units;
     const int64_t run = std::min(kTeamSize, threads);
     const bool is_across = walk.is_across();
-    int64_t width = is_across ? 1 : std::min(floor_pow2(length / kBatch), run);
+    int64_t width = is_across ? 1 : std::min(floor_pow2(length / batch_), run);
     const auto groups = [&] { return ceil_div(walk.lines, threads / width); };
     const int64_t widest = is_across ? threads / std::min(ceil_pow2(walk.lines), run) : threads;
-    while (width < widest && groups() < wanted && 2 * width * kBatch <= length) width *= 2;
-    const int64_t step = width * kBatch;
+    while (width < widest && groups() < wanted && 2 * width * batch_ <= length) width *= 2;
+    const int64_t step = width * batch_;
     const int64_t chunk =
         std::max(round_up(ceil_div(length, ceil_div(wanted, groups())), step), 4 * step);
     return {std::min(chunk, round_up(std::max<int64_t>(length, 1), step)),
@@ -179,7 +181,7 @@ class Reducer {
   Context& context_;
   const Reducing& job_;
   bool specialises_;
-  int64_t key_bytes_, total_bytes_;
+  int64_t batch_, key_bytes_, total_bytes_;
   KernelJob arguments_;
   Program& lines_;
 };

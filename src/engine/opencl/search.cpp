@@ -7,7 +7,7 @@ namespace scl::opencl {
 namespace {
 
 // LOG_NODE, ITEMS and BOUND_ITEMS in search.cl, and ITEMS in marks.cl.
-constexpr int64_t kNode = 16, kQueriesPerThread = 8, kBoundsPerThread = 2, kMarksPerThread = 8;
+constexpr int64_t kNode = 16, kQueriesPerThread = 8, kBoundsPerThread = 4, kMarksPerThread = 8;
 
 struct Search {
   KeyOrder order;
@@ -25,7 +25,7 @@ Program& search_program(Context& context, const KeyLines& keys) {
   const int64_t top =
       floor_pow2(std::min(context.tuning().search_top, queue.local_bytes() / 2 / keys.key_bytes));
   return queue.program("search.cl", key_defines(keys).with("TOP", top),
-                       context.tuning().search_threads);
+                       std::min(context.tuning().search_threads, queue.local_bytes() / 64));
 }
 
 Program& marks_program(Context& context) {

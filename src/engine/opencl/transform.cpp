@@ -8,9 +8,13 @@ namespace {
 
 struct PackedField {
   explicit PackedField(const Field& field)
-      : coding(field.column), bits(uint32_t(field.bits)), nulls_first(field.nulls_first ? 1 : 0) {}
+      : coding(field.column),
+        greatest(field.greatest),
+        bits(uint32_t(field.bits)),
+        nulls_first(field.nulls_first ? 1 : 0) {}
 
   Coding coding;
+  uint64_t greatest;
   uint32_t bits, nulls_first;
 };
 
@@ -58,8 +62,10 @@ void KernelEngine::combine_indices(const CombineJob& job) {
                           job.minus.span, job.minus.format, job.count, job.step);
 }
 
-void KernelEngine::pack(const PackJob& job) {
+bool KernelEngine::pack(const PackJob& job) {
   Program& program = transform_program(context_);
+  const Storage is_beyond = job.checks ? context_.pool().allocate(4) : nullptr;
+  if (job.checks) context_.queue().zero(is_beyond);
   for (size_t f = 0; f < job.fields.size(); f += 2) {
     const Field& high = job.fields[f];
     const Field low = f + 1 < job.fields.size() ? job.fields[f + 1] : Field{};
@@ -67,8 +73,9 @@ void KernelEngine::pack(const PackJob& job) {
                             job.words.span, job.words.format, high.column.keys, high.valid,
                             PackedField(high), low.column.keys, low.valid, PackedField(low),
                             job.order.span, job.order.format, job.length, job.count,
-                            uint32_t(f > 0));
+                            uint32_t(f > 0), is_beyond);
   }
+  return !job.checks || read_back<uint32_t>(context_, is_beyond, 1)[0] == 0;
 }
 
 void KernelEngine::unpack(const UnpackJob& job) {

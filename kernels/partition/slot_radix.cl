@@ -1,0 +1,67 @@
+// A stable radix sort of slot numbers by their keys, on chip. Its time depends on how many bits the
+// keys differ in, and not on how they are spread.
+#pragma once
+
+#include "key_order.cl"
+#include "partition/bins.cl"
+#include "team_rank.cl"
+
+#define LOG2_BELOW_16(x) ((x) >= 8 ? 3 : (x) >= 4 ? 2 : (x) >= 2)
+#define LOG2_BELOW_256(x) ((x) >= 16 ? 4 + LOG2_BELOW_16((x) / 16) : LOG2_BELOW_16(x))
+#define FLOOR_LOG2(x) ((x) >= 256 ? 8 + LOG2_BELOW_256((x) / 256) : LOG2_BELOW_256(x))
+#define SLOT_BITS FLOOR_LOG2(2 * SLOTS - 1)
+#define SLOT_OF(proxy) ((proxy) & ((1 << SLOT_BITS) - 1))
+
+// A slot, its digit and its rank in the team share a register, and the counts take the bins' room.
+enum {
+  RANK_BITS = FLOOR_LOG2(2 * SLOTS / TEAMS - 1),
+  DIGIT_BITS = MIN(32 - SLOT_BITS - RANK_BITS, FLOOR_LOG2(4 * BINS / TEAMS / (USE_PTX ? 2 : 6))),
+  DIGITS = 1 << DIGIT_BITS
+};
+
+typedef struct {
+  ushort counts[TEAMS][DIGITS];
+  uint lanes[TEAMS][USE_PTX ? 1 : DIGITS];
+} DigitCounts;
+
+// Sorts by the bits from `shift` up to `end` of each code's distance from `least`. The slots start
+// in their own order.
+INLINE void sort_slots_by_digits(local Slots* slots, local DigitCounts* s, local Scan* scan,
+                                 KeyOrder order, const local Key* keys, Key least, uint shift,
+                                 uint end, uint size) {
+  const uint rows = CEIL_DIV(size, THREADS), first_shift = shift;
+  do {
+    const uint first = TEAM * TEAM_SIZE * rows + LANE;
+    local ushort* counts = s->counts[TEAM];
+    for (uint d = LANE; d < DIGITS; d += TEAM_SIZE) {
+      counts[d] = 0;
+      if (!USE_PTX) s->lanes[TEAM][d] = 0;
+    }
+    uint item[ITEMS];
+    UNROLL for (uint j = 0; j < ITEMS; ++j) {
+      const uint i = first + j * TEAM_SIZE;
+      item[j] = 0;
+      if (j / 4 * 4 >= rows) continue;
+      const uint held = min(i, size - 1);
+      const uint slot = shift == first_shift ? held : SLOT_OF(slots->words[PADDED(held)]);
+      const uint digit = (uint)((Key)(encode(order, keys[slot]) - least) >> shift) % DIGITS;
+      item[j] = slot | (i < size ? digit : DIGITS - 1) << SLOT_BITS;
+    }
+    TEAM_BARRIER();
+#define DIGIT(j) ((item[j] >> SLOT_BITS) % DIGITS)
+    UNROLL_BARRIERS for (uint j = 0; j < ITEMS; ++j) {
+      item[j] |= rank_in_team(counts, s->lanes[TEAM], DIGIT(j), DIGITS) << (SLOT_BITS + DIGIT_BITS);
+      KEEP_PACKED(item[j]);
+      if (j + 1 >= rows) break;
+    }
+    LOCAL_BARRIER();
+    place_teams(s->counts[0], DIGITS, DIGITS, scan);
+    LOCAL_BARRIER();
+    UNROLL for (uint j = 0; j < ITEMS; ++j) {
+      if (j / 4 * 4 >= rows) continue;
+      const uint place = counts[DIGIT(j)] + (item[j] >> (SLOT_BITS + DIGIT_BITS));
+      if (j < rows) slots->words[PADDED(place)] = item[j];
+    }
+    LOCAL_BARRIER();
+  } while ((shift += DIGIT_BITS) < end);
+}

@@ -1,4 +1,4 @@
-// Reductions from their definitions, in long double, with the error bounds of docs/operations.md.
+// Reductions from their definitions, in long double, with the error bounds of docs/reductions.md.
 #pragma once
 
 #include <complex>

@@ -22,7 +22,7 @@ typedef float4 Real4;
 #define BLOCK 16  // adjacent points that are candidates together
 #define FEATURES (128 / (uint)sizeof(Real))
 #define MANY 16  // queries that share one read of the points
-#define ROWS 8   // queries that share one read of the points' norms
+#define ROWS 16  // queries that share one read of the points' norms
 
 typedef struct {
   long features, points;
@@ -147,8 +147,9 @@ KERNEL bound_blocks(global Real* bounds, const global Real* products,
         j < held ? term_of(job.metric, point_norms[first_point + block * BLOCK + j], slack) : 0;
   }
 
-  const long first = GROUP / groups * ROWS, last = min(first + ROWS, job.queries);
-  for (long q = first; q < last; ++q) {
+  // The last queries come first, as the GEMM has left their products in the cache.
+  const long last = job.queries - GROUP / groups * ROWS;
+  for (long q = max(last - ROWS, 0L); q < last; ++q) {
     Real product[BLOCK];
     const global Real4* row =
         (const global Real4*)(products + q * pitch + (held > 0 ? block * BLOCK : 0));
@@ -171,14 +172,14 @@ KERNEL bound_blocks(global Real* bounds, const global Real* products,
   }
 }
 
-// Adds a tile's winners, `kept` for each query, to the lists of all tiles.
+// Turns the tiles' winners, `kept` for each query, into one list for each query.
 KERNEL collect_blocks(global Real* all_bounds, global uint* all_blocks, const global Real* bounds,
-                      const global uint* blocks, Batch job, long kept, long tile,
-                      uint first_block) {
-  FOR_EACH_ELEMENT (i, job.queries * kept) {
-    const long at = i / kept * job.columns + tile * kept + i % kept;
-    all_bounds[at] = bounds[i];
-    all_blocks[at] = first_block + blocks[i];
+                      const global uint* blocks, Batch job, long kept, uint tile_blocks) {
+  FOR_EACH_ELEMENT (i, job.queries * job.columns) {
+    const long tile = i % job.columns / kept;
+    const long at = (tile * job.queries + i / job.columns) * kept + i % kept;
+    all_bounds[i] = bounds[at];
+    all_blocks[i] = tile * tile_blocks + blocks[at];
   }
 }
 

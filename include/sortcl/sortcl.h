@@ -494,11 +494,11 @@ SCL_API scl_status scl_variance(scl_array* variance, scl_array* deviation, scl_a
                                 scl_array weights, double ddof, int dim, scl_flags flags);
 
 /* These reduce each segment of each line along `dim`, which in the outputs has an element for each
- * segment. `offsets` is as in scl_sort_segments. 1-D `weights` lie along `dim`. They must be b8,
- * except for a mean or a variance. The arg forms give a position along `dim`. Where a segment has
- * no element of nonzero weight, that position is the length of the line, and min and max are NaN,
- * or for integers the type's greatest and least. They take the flags of the functions above and
- * SCL_TRUSTED, and wait without it. */
+ * segment. `offsets` is as in scl_sort_segments. `weights` with a single dim lie along `dim`. They
+ * must be b8, except for a mean or a variance. The arg forms give a position along `dim`. Where a
+ * segment has no element of nonzero weight, that position is the length of the line, and min and
+ * max are NaN, or for integers the type's greatest and least. They take the flags of the functions
+ * above and SCL_TRUSTED, and wait without it. */
 SCL_API scl_status scl_reduce_segments(scl_array* out, scl_array values, scl_array weights,
                                        scl_array offsets, scl_reduction op, int dim,
                                        scl_flags flags);

@@ -12,8 +12,9 @@
 #include "common.cl"
 #include "key_order.cl"
 
-// Zeros and NaNs have codes that lose their bits. They are set aside in input order.
-#define SETS_ASIDE (FLOAT_KEYS && !STABLE)
+// Zeros and NaNs have codes that lose their bits. They are set aside in input order. The plan and
+// the split are always compiled for one kind of key.
+#define SETS_ASIDE (FLOAT_KEYS != 0 && !STABLE)
 
 #define NOWHERE 0xFFFFFFFFu
 

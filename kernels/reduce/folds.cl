@@ -7,12 +7,21 @@
 INLINE Total total_of_elements(Job job, Line line, long first, long end, uint log_step) {
   const long step = 1L << log_step;
   Total total = no_total(job);
+#define TAKE_BATCH(step, held)                                                         \
+  Element batch[BATCH];                                                                \
+  read_batch(batch, job, line, first, step, held);                                     \
+  total = take(job, total, batch, BATCH, line.position + first * line.position_stride, \
+               (step)*line.position_stride)
+
+  // The largest reductions come here, where every read is at a constant distance from the first.
+  if (!ON_CPU && step == THREADS && line.in_stride == 1 && line.weight_stride == 1) {
+    line.in_stride = line.weight_stride = 1;
+    for (; first + (BATCH - 1) * THREADS < end; first += BATCH * THREADS) {
+      TAKE_BATCH(THREADS, BATCH);
+    }
+  }
   for (; first < end; first += BATCH * step) {
-    Element batch[BATCH];
-    read_batch(batch, job, line, first, step,
-               min(((end - first - 1) >> log_step) + 1, (long)BATCH));
-    total = take(job, total, batch, BATCH, line.position + first * line.position_stride,
-                 step * line.position_stride);
+    TAKE_BATCH(step, min(((end - first - 1) >> log_step) + 1, (long)BATCH));
   }
   return total;
 }

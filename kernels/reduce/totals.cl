@@ -39,9 +39,10 @@ INLINE Sum add_sum(Sum a, Sum b) {
 INLINE Real value_of(Sum sum) { return isfinite(sum.high) ? sum.high + sum.low : sum.high; }
 
 INLINE Real sum_pairwise(Real* x, uint items) {
-  UNROLL for (uint gap = BATCH / 2; gap > 0; gap /= 2) {
-    FOR_EACH_IN (k, gap) {
-      if (k + gap < items) x[k] += x[k + gap];
+  FOR_EACH_IN (level, 4) {
+    const uint gap = BATCH / 2 >> level;
+    FOR_EACH_IN (k, BATCH / 2) {
+      if (k < gap && k + gap < items) x[k] += x[k + gap];
     }
   }
   return x[0];
@@ -113,7 +114,8 @@ INLINE Total take(TAKE_PARAMETERS) {
 
 INLINE void deliver(DELIVER_PARAMETERS) {
   const bool is_empty = total.position == LONG_MAX;
-  const ulong nothing = job.infinity != 0 ? job.infinity | job.infinity >> 1 : ~job.flip;
+  ulong nothing = job.infinity != 0 ? job.infinity | job.infinity >> 1 : ~job.flip;
+  if (IN_TYPE == B8) nothing &= 1;
   const ulong position = is_empty ? length : total.position - origin;
   store_integer(results.first, format_of(job.out_type), results.first_offset + i,
                 STATISTIC >= ARGMIN ? position

@@ -15,7 +15,7 @@ INLINE Key first_number_grade(KeyOrder order) {
 }
 
 INLINE Key grade_of(KeyOrder order, Key key) {
-  if (!FLOAT_KEYS) return encode(order, key);
+  if (!IS_FLOAT(order)) return encode(order, key);
   const Key flips = order.flip != 0 ? (Key)~KEY_SIGN : KEY_SIGN;
   const Key rising = key ^ (key & KEY_SIGN ? (Key)~KEY_SIGN : 0) ^ flips;
   return rising + first_number_grade(order) - (Key)(KEY_SIGN - 1 - order.infinity);
@@ -29,7 +29,7 @@ typedef struct {
 
 INLINE Limit limit_for(KeyOrder order, Key code) {
   Limit limit = {code, ~0u};
-  if (!FLOAT_KEYS || code == (Key)-1) return limit;
+  if (!IS_FLOAT(order) || code == (Key)-1) return limit;
   const Key below_numbers = ZERO_CODE - (Key)order.infinity - 1;
   const Key number = clamp(code, below_numbers, (Key)(ZERO_CODE + (Key)order.infinity));
   const Key numbers = number - below_numbers + (number >= ZERO_CODE);  // zero has two grades
@@ -117,7 +117,7 @@ INLINE uint test_tile(Mesh* mesh, Job job, Source source, uint start) {
     up_to_high = grades_before(grade, mesh->high, start);
     if (!PREFIX) below = grades_before(grade, mesh->low, start);
     // This matters only where NaNs are last.
-    if (!PREFIX && FLOAT_KEYS) mesh->has_nan |= greatest >= number_grades(job.order);
+    if (!PREFIX && IS_FLOAT(job.order)) mesh->has_nan |= greatest >= number_grades(job.order);
   }
   mesh->below += popcount(below & held);
   return up_to_high & ~below & held;

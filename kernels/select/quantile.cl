@@ -54,7 +54,7 @@ KERNEL place_quantiles(global long* firsts, global double* fractions, const glob
 }
 
 INLINE double to_number(KeyOrder order, Key key) {
-  if (!FLOAT_KEYS) return key & order.flip ? -(double)(Key)-key : (double)key;
+  if (!IS_FLOAT(order)) return key & order.flip ? -(double)(Key)-key : (double)key;
   const ulong one = order.infinity & -order.infinity, magnitude = (Key)(key & ~KEY_SIGN);
   const int fraction_bits = 63 - clz(one), exponent = magnitude >> fraction_bits;
   const int bias = order.infinity >> fraction_bits >> 1;

@@ -13,6 +13,9 @@ namespace scl {
 struct Tuning {
   int64_t ptx = 0;  // use NVIDIA's inline assembly
   int64_t f64 = 0;  // do arithmetic in f64 in kernels, not on the host
+  // Whether kernels are compiled for floats apart from integers, and reductions for each type and
+  // operation. On a CPU, compiling takes longer than that saves.
+  int64_t specialises = 1;
   int64_t largest_group = 0;
   int64_t local_bytes = 0;
   int64_t staging_bytes = 0;   // of each pinned buffer; 0 for no staging
@@ -73,8 +76,6 @@ struct Tuning {
   int64_t reduce_batch = 8;
   int64_t reduce_registers = 0;
   int64_t reduce_groups = 8;  // for each compute unit
-  // Whether reductions are compiled for each type and operation, or decide those as they run.
-  int64_t reduce_specialises = 1;
 
   int64_t nearest_tile_bytes = 640 << 20;  // of products
   int64_t nearest_gemm_from = 1 << 24;     // the fewest multiplications that are worth a GEMM

@@ -174,7 +174,8 @@ class ExtremeTotals : public Totals {
       return out_.write_bits(i, uint64_t(is_empty ? length : total.position - origin));
     }
     const KeyOrder order = job_.extreme_order();
-    out_.write_bits(i, !is_empty ? total.bits : order.is_float() ? order.quiet_nan() : ~order.flip);
+    const uint64_t greatest = job_.in_type->id == SCL_B8 ? ~order.flip & 1 : ~order.flip;
+    out_.write_bits(i, !is_empty ? total.bits : order.is_float() ? order.quiet_nan() : greatest);
   }
 
  private:

@@ -33,7 +33,7 @@ int64_t slots_for(Context& context, const SortJob& job, int64_t length) {
 
 Program& short_program(Context& context, const SortJob& job, int64_t slots) {
   const ItemFormat format(job);
-  const Defines defines = sort_defines(job)
+  const Defines defines = sort_defines(context, job)
                               .with("Word", type_of_size(format.word_bytes))
                               .with("RANKED", format.ranked)
                               .with("TAGGED", format.tagged)

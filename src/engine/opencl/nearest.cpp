@@ -8,7 +8,7 @@ namespace scl::opencl {
 namespace {
 
 // BLOCK, MANY and ROWS in nearest.cl.
-constexpr int64_t kPointBlock = 16, kManyQueries = 16, kBoundRows = 8;
+constexpr int64_t kPointBlock = 16, kManyQueries = 16, kBoundRows = 16;
 constexpr int64_t kNearestThreads = 64;
 constexpr int64_t kGemmQueries = 1024;  // enough for a GEMM to run at full speed
 constexpr int64_t kGemmTile = 256;      // CLBlast copies its output unless it is in whole tiles
@@ -60,6 +60,7 @@ class NeighbourSearch {
  private:
   struct Winners {
     Storage keys, positions;
+    int position_bytes;
   };
 
   // With few queries, reading the points is the cost either way. With very many features, the
@@ -95,24 +96,29 @@ class NeighbourSearch {
     return measure({job_.features, count, 0, 1, count, SCL_SQUARED_L2, 0}, vectors, {}, {}, {});
   }
 
-  Winners select(const Storage& keys, const KeyOrder& order, int64_t length, int64_t lines,
-                 int64_t count, int position_bytes, bool sorted) const {
-    Winners winners{reals(count * lines), context_.pool().allocate(count * lines * position_bytes)};
-    SelectJob selection{{order, bytes_, length, lines, {keys}}};
+  Winners room_for(int64_t count, int position_bytes) const {
+    return {reals(count), context_.pool().allocate(count * position_bytes), position_bytes};
+  }
+
+  // Writes `count` for each line, from `at` on.
+  void select(const Winners& winners, int64_t at, const KeyLines& keys, int64_t count,
+              bool sorted) const {
+    SelectJob selection{keys};
     selection.count = count;
     selection.sorted = sorted;
-    selection.keys_out = {winners.keys};
-    selection.position_bytes = position_bytes;
-    selection.positions_out = {winners.positions};
+    selection.keys_out = {winners.keys, at};
+    selection.position_bytes = winners.position_bytes;
+    selection.positions_out = {winners.positions, at};
     select_or_sort(context_, engine_, selection, true);
-    return winners;
   }
 
   // Scores the points in `blocks`, or all of them, and writes the best.
   void rank(const QueryBatch& batch, const Storage& picked, const Storage& blocks,
             const Storage& bounds) const {
-    const Winners winners = select(measure(batch, job_.points, job_.queries, picked, blocks),
-                                   job_.order(), batch.columns, batch.queries, job_.k, 8, true);
+    const Winners winners = room_for(batch.queries * job_.k, 8);
+    const Storage scores = measure(batch, job_.points, job_.queries, picked, blocks);
+    select(winners, 0, {job_.order(), bytes_, batch.columns, batch.queries, {scores}}, job_.k,
+           true);
     context_.queue().launch(program_, "write_neighbours",
                             element_groups(program_, batch.queries * job_.k), job_.scores_out,
                             job_.indices_out.span, job_.indices_out.format, doubts_, winners.keys,
@@ -137,7 +143,7 @@ class NeighbourSearch {
     int64_t queries = std::min(job_.query_count, kGemmQueries);
     const auto list_bytes = [&] {
       const int64_t tiles = ceil_div(job_.point_count, tile_for(queries));
-      return queries * blocks_ * std::max(2 * tiles, kPointBlock) * bytes_;
+      return queries * blocks_ * std::max(4 * tiles, kPointBlock) * bytes_;
     };
     while (queries > 1 && list_bytes() > room_ / 4) queries = ceil_pow2(queries) / 2;
     const int64_t tile = tile_for(queries);
@@ -161,8 +167,7 @@ class NeighbourSearch {
     const int64_t tiles = ceil_div(job_.point_count, tile);
     const int64_t tile_blocks = tile / kPointBlock;
     const int64_t kept = std::min(blocks_, tile_blocks);
-    const Winners all{reals(queries * tiles * kept),
-                      context_.pool().allocate(queries * tiles * kept * 4)};
+    const Winners by_tile = room_for(queries * tiles * kept, 4);
     const Span own_queries = vectors_from(job_.queries, first, queries);
     for (int64_t t = 0; t < tiles; ++t) {
       const int64_t size = std::min(tile, job_.point_count - t * tile);
@@ -174,14 +179,17 @@ class NeighbourSearch {
                    ceil_div(tile_blocks, program_.threads) * ceil_div(queries, kBoundRows), bounds,
                    products, point_norms_, query_norms_, batch_of(first, queries, tile_blocks),
                    t * tile, size);
-      const Winners best = select(bounds, rising, tile_blocks, queries, kept, 4, false);
-      queue.launch(program_, "collect_blocks", element_groups(program_, queries * kept), all.keys,
-                   all.positions, best.keys, best.positions, batch_of(first, queries, tiles * kept),
-                   kept, t, uint32_t(t * tile_blocks));
+      select(by_tile, t * queries * kept, {rising, bytes_, tile_blocks, queries, {bounds}}, kept,
+             false);
     }
+    const Winners all = room_for(queries * tiles * kept, 4);
+    queue.launch(program_, "collect_blocks", element_groups(program_, queries * tiles * kept),
+                 all.keys, all.positions, by_tile.keys, by_tile.positions,
+                 batch_of(first, queries, tiles * kept), kept, uint32_t(tile_blocks));
+    const Winners best = room_for(queries * blocks_, 4);
+    select(best, 0, {rising, bytes_, tiles * kept, queries, {all.keys}}, blocks_, true);
 
     // The blocks go in order, so that a tie among their points goes to the lower index.
-    const Winners best = select(all.keys, rising, tiles * kept, queries, blocks_, 4, true);
     const Span blocks{context_.pool().allocate(queries * blocks_ * 4)};
     engine_.gather({blocks,
                     {all.positions},

@@ -41,17 +41,18 @@ PartitionSort::PartitionSort(Context& context, const SortJob& job, PartitionPlan
   };
   const bool stable = plan_.is_stable;
   const int word = plan_.word_bytes;
+  const Defines splitting = stable ? sort_defines(context, job) : key_defines(context, job, true);
   planner_ = &queue.program("partition/plan.cl",
-                            defines(key_defines(job), word, stable)
+                            defines(key_defines(context, job, !stable), word, stable)
                                 .with("SLOTS", plan_.slots)
                                 .with("MAX_FAN", plan_.max_fan),
                             plan_.plan_threads, tuning.plan_registers);
   split_ = &queue.program(stable ? "partition/stable_split.cl" : "partition/split.cl",
-                          defines(sort_defines(job), word, false).with("MAX_FAN", plan_.max_fan),
+                          defines(splitting, word, false).with("MAX_FAN", plan_.max_fan),
                           plan_.split_threads, tuning.split_registers[plan_.kind]);
   // Only the first level tells positions from values.
   const Defines moved =
-      key_defines(job)
+      key_defines(context, job)
           .with("PAYLOAD", job.payload != Payload::kNone ? int(Payload::kValues) : 0)
           .with("Value", type_of_size(job.value_bytes));
   finish_ = &queue.program(

@@ -10,14 +10,15 @@ const char* type_of_size(int64_t bytes) {
   return kNames[floor_log2(bytes)];
 }
 
-Defines key_defines(const KeyLines& keys) {
+Defines key_defines(const Context& context, const KeyLines& keys, bool must_know) {
+  const bool knows = must_know || context.tuning().specialises != 0;
   return Defines()
       .with("Key", type_of_size(keys.key_bytes))
-      .with("FLOAT_KEYS", keys.order.is_float());
+      .with("FLOAT_KEYS", knows ? int(keys.order.is_float()) : -1);
 }
 
-Defines sort_defines(const SortJob& job) {
-  return key_defines(job)
+Defines sort_defines(const Context& context, const SortJob& job) {
+  return key_defines(context, job)
       .with("PAYLOAD", int(job.payload))
       .with("Value", type_of_size(job.value_bytes));
 }

@@ -70,9 +70,10 @@ std::vector<T> read_back(Context& context, const Storage& storage, int64_t count
 // An unsigned OpenCL C type of 1, 2, 4, 8 or 16 bytes.
 const char* type_of_size(int64_t bytes);
 
-// The macros of key_order.cl, and with them those of payload.cl.
-Defines key_defines(const KeyLines& keys);
-Defines sort_defines(const SortJob& job);
+// The macros of key_order.cl, and with them those of payload.cl. `must_know` compiles in whether
+// keys are floats, whatever the tuning.
+Defines key_defines(const Context& context, const KeyLines& keys, bool must_know = false);
+Defines sort_defines(const Context& context, const SortJob& job);
 
 // A seed for sampling that no input can be built against.
 uint32_t fresh_seed();

@@ -16,8 +16,8 @@ struct Placing {
 
 Program& quantile_program(Context& context, const QuantileJob& job) {
   return context.queue().program(
-      "select/quantile.cl", key_defines(job).with("Out", job.out_bytes == 8 ? "double" : "float"),
-      256);
+      "select/quantile.cl",
+      key_defines(context, job).with("Out", job.out_bytes == 8 ? "double" : "float"), 256);
 }
 
 }  // namespace

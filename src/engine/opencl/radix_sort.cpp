@@ -44,10 +44,11 @@ void radix_sort(Context& context, const SortJob& job) {
   Pool& pool = context.pool();
   const int64_t position_bytes = job.length > UINT32_MAX || tuning.position_bytes > 4 ? 8 : 4;
   const GroupShape shape = fit_group(context, job, position_bytes);
-  Program& program = queue.program(
-      "radix_sort.cl",
-      sort_defines(job).with("Position", type_of_size(position_bytes)).with("TILE", shape.tile),
-      shape.threads, tuning.radix_registers);
+  Program& program = queue.program("radix_sort.cl",
+                                   sort_defines(context, job)
+                                       .with("Position", type_of_size(position_bytes))
+                                       .with("TILE", shape.tile),
+                                   shape.threads, tuning.radix_registers);
 
   const int64_t groups = tuning.radix_groups * context.device().compute_units;
   const int64_t tiles = ceil_div(job.length, shape.tile);

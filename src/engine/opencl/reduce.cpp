@@ -38,7 +38,7 @@ class Reducer {
   Reducer(Context& context, const Reducing& job)
       : context_(context),
         job_(job),
-        specialises_(context.tuning().reduce_specialises != 0),
+        specialises_(context.tuning().specialises != 0),
         batch_(floor_pow2(context.tuning().reduce_batch)),
         key_bytes_(specialises_ && job.in_type->bytes <= 4 ? 4 : 8),
         total_bytes_(total_bytes()),

@@ -24,7 +24,7 @@ Program& search_program(Context& context, const KeyLines& keys) {
   Queue& queue = context.queue();
   const int64_t top =
       floor_pow2(std::min(context.tuning().search_top, queue.local_bytes() / 2 / keys.key_bytes));
-  return queue.program("search.cl", key_defines(keys).with("TOP", top),
+  return queue.program("search.cl", key_defines(context, keys).with("TOP", top),
                        std::min(context.tuning().search_threads, queue.local_bytes() / 64));
 }
 

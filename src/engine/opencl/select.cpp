@@ -28,8 +28,8 @@ struct Lists {
   uint32_t capacity = 0;
 };
 
-Defines position_defines(const SelectJob& job) {
-  return key_defines(job).with("Value", type_of_size(std::max(job.position_bytes, 4)));
+Defines position_defines(const Context& context, const SelectJob& job) {
+  return key_defines(context, job).with("Value", type_of_size(std::max(job.position_bytes, 4)));
 }
 
 class Selection {
@@ -37,7 +37,7 @@ class Selection {
   Selection(Context& context, const SelectJob& job, const SelectPlan& plan)
       : context_(context), queue_(context.queue()), job_(job), plan_(plan), sizes_(job) {
     const Tuning& tuning = context.tuning();
-    const Defines shared = position_defines(job)
+    const Defines shared = position_defines(context, job)
                                .with("Word", type_of_size(sizes_.word))
                                .with("ListedWord", type_of_size(sizes_.listed_word))
                                .with("RANKED", true)
@@ -184,7 +184,7 @@ bool KernelEngine::select(const SelectJob& job) {
 
 void KernelEngine::take_windows(const SelectJob& job, const Span& sorted_positions) {
   Queue& queue = context_.queue();
-  Program& program = queue.program("select/take_windows.cl", position_defines(job), 256);
+  Program& program = queue.program("select/take_windows.cl", position_defines(context_, job), 256);
   const Windows windows{job.order,
                         job.length,
                         job.windows,

@@ -211,7 +211,8 @@ TEST_P(Large, LosesNothingWhereverMemoryRunsOut) {
     failures += sort_pairs(keys, values, watcher) == SCL_ERR_NO_MEMORY ? 1 : 0;
     ASSERT_TRUE(pairs_survive(keys, values, original)) << "at report " << stop;
   }
-  EXPECT_GT(failures, 10);
+  // Kernels sort such small pieces on chip, so once they have begun they need no more memory.
+  EXPECT_GT(failures, GetParam().engine == Setup::kKernels ? 0 : 10);
 }
 
 TEST_P(Large, CancelsTopK) {

@@ -85,7 +85,7 @@ class LargeBenchmark {
     const int width = workload_.type->bytes;
     const Bytes best(k * width);
     std::vector<int64_t> indices(k);
-    std::vector<double> times(options_.repeats);
+    std::vector<double> times(options_.repeats + 1);
     for (double& time : times) {
       time = seconds_of([&] {
         check(scl_large_topk(best.data(), indices.data(), context, workload_.keys.data(),
@@ -93,6 +93,7 @@ class LargeBenchmark {
                              nullptr));
       });
     }
+    times.erase(times.begin());  // which compiles
     // The output is the verified sort.
     bool right = std::memcmp(best.data(), output_.keys.data(), best.size()) == 0;
     for (int64_t i = 0; i < k && right; ++i) {

@@ -1,3 +1,6 @@
+# All that these time is in the libraries, and optimising the option parser would double the build.
+add_compile_options($<$<CONFIG:Release>:-Og>)
+
 add_executable(sort-cl-bench-large main.cpp pinned_rates.cpp)
 target_link_libraries(sort-cl-bench-large PRIVATE bench-data CLI11::CLI11 OpenCL::OpenCL)
 target_include_directories(sort-cl-bench-large SYSTEM PRIVATE ${SORTCL_CLHPP_DIR})

@@ -235,6 +235,35 @@ TEST_P(Sparse, TrustedWrongIndicesStayInBounds) {
 
 RUN_ON_EACH(Sparse, composite_setups());
 
+// With values, and 4-byte indices that need more than 32 bits, the partition sort does the packing.
+class SparseHalves : public Sparse {};
+
+TEST_P(SparseHalves, SortAtEveryDepth) {
+  for (const int64_t entries : {1500, 9001, 30011}) {
+    Matrix matrix = random_matrix(1 << 20, (1 << 22) + 5, entries);
+    const Integers columns = random_integers(entries, 1 << 22, 9);
+    for (int64_t i = 0; i < entries; i += 2) matrix.columns[i] = columns[i] >> i % 22;
+    const std::string log = context().log_of(
+        [&] { check_sort(matrix, SCL_BY_ROW, SCL_S32, matrix.sorted(SCL_BY_ROW)); });
+    EXPECT_THAT(log, testing::Not(testing::HasSubstr("pack_fields")));
+    check_compression(matrix, SCL_BY_ROW, SCL_TRUSTED);
+
+    matrix.rows[entries - 1] = entries % 2 == 0 ? -1 : 1 << 20;
+    const Arrays in = upload(matrix, SCL_S32);
+    for (const scl_coo_order by : {SCL_BY_ROW, SCL_BY_COLUMN}) {
+      EXPECT_TRUE(refused(scl_coo_sort(in.rows, in.columns, in.values, matrix.row_count,
+                                       matrix.column_count, by, 0),
+                          SCL_ERR_ARGUMENT, "rows[" + std::to_string(entries - 1) + "] is"));
+    }
+    expect(in, matrix, SCL_S32);
+    ok(scl_coo_sort(in.rows, in.columns, in.values, matrix.row_count, matrix.column_count,
+                    SCL_BY_ROW, SCL_TRUSTED));
+    EXPECT_TRUE(same(sorted_copy(in.values.read()), sorted_copy(matrix.values)));
+  }
+}
+
+RUN_ON(SparseHalves, kPartition, kOverflow);
+
 TEST(SparseCalls, BadOnesAreRefused) {
   const Context context(kHost);
   const Array rows(context, Data(SCL_U32, {4}));

@@ -95,6 +95,7 @@ typedef struct {
   // In the workspace, which begins with the counts below:
   uint fills, overflows;
   uint aside_starts;  // for each line, where its zeros and its NaNs go, or NOWHERE
+  uint low_bits, greatest_high, greatest_low;  // see halves.cl
 } Job;
 
 #define FILL_COUNT(work) (work)[0]

@@ -2,7 +2,7 @@
 // If STABLE, each sample is tagged with its number, which rises with its position.
 #include "group.cl"
 #include "merge.cl"
-#include "partition/levels.cl"
+#include "partition/halves.cl"
 #include "sample.cl"
 
 // Samples are taken this many at a time, so that their reads overlap.
@@ -118,7 +118,7 @@ INLINE void list_own_tiles(local Plan* s, global uint* work, Level level, Segmen
 
 // The first level, whose segments are the lines. If it is ragged, `lines` has each one's start and
 // length, in order, with some of length 0; and the count of tiles starts as 0.
-KERNEL plan_lines(global uint* work, Job job, Level level, SPAN(const Key, keys),
+KERNEL plan_lines(global uint* work, Job job, Level level, SPAN(const Given, keys), LOWS,
                   SPAN(const uint2, lines)) {
   local Plan plan;
   local Plan* s = &plan;
@@ -133,7 +133,7 @@ KERNEL plan_lines(global uint* work, Job job, Level level, SPAN(const Key, keys)
   }
   keys += keys_offset + segment.start;
   if (THREAD == 0) {
-    if (GROUP == 0) FILL_COUNT(work) = OVERFLOW_COUNT(work) = 0;
+    if (GROUP == 0) FILL_COUNT(work) = OVERFLOW_COUNT(work) = IS_REFUSED(work) = 0;
     work[job.aside_starts + 2 * GROUP] = work[job.aside_starts + 2 * GROUP + 1] = NOWHERE;
     *segment_at(work, level, GROUP) = segment;
   }
@@ -149,7 +149,9 @@ KERNEL plan_lines(global uint* work, Job job, Level level, SPAN(const Key, keys)
     Word word[BATCH];
     UNROLL for (uint j = 0; j < BATCH; ++j) {
       const uint k = min(first + j * THREADS, drawn - 1);
-      word[j] = encode(job.order, keys[sample_position(job.seed, k, drawn, segment.size)]);
+      const uint i = sample_position(job.seed, k, drawn, segment.size);
+      word[j] =
+          encode(job.order, HALVES ? join_halves(job, keys[i], lows[lows_offset + i]) : keys[i]);
     }
     UNROLL for (uint j = 0; j < BATCH; ++j) {
       if (first + j * THREADS < drawn) set_sample(s, first + j * THREADS, word[j]);

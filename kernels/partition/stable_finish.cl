@@ -4,6 +4,7 @@
 // few, a radix sort takes over.
 //   Word  uint, whatever the key
 #include "partition/bucket_runs.cl"
+#include "partition/halves.cl"
 #include "partition/slot_radix.cl"
 #include "payload.cl"
 
@@ -86,8 +87,8 @@ INLINE bool sort_proxies(local Finish* s, KeyOrder order, const Key* key, uint s
     }
   }
   LOCAL_BARRIER();
-  scan_bins(&s->bins, &s->runs.scan, true, &s->crowd);
-  const bool is_crowded = s->crowd > CROWD, gives_up = is_crowded && !prefixes.is_exact;
+  scan_bins(&s->bins, &s->runs.scan, !prefixes.is_exact, &s->crowd);
+  const bool gives_up = s->crowd > CROWD;
   FOR_EACH_BLOCK(first, gives_up ? 0 : padded) {
     uint slot[4];
     FOR_EACH_ITEM (j, first) slot[j % 4] = atomic_inc(bin_of(s, proxy[j], size, scale));
@@ -95,7 +96,7 @@ INLINE bool sort_proxies(local Finish* s, KeyOrder order, const Key* key, uint s
   }
   if (BLOCK < RUN) pad_slots(&s->proxies, padded);
   LOCAL_BARRIER();
-  sort_binned(&s->proxies, &s->is_unsorted, gives_up ? 0 : size, is_crowded);
+  sort_binned(&s->proxies, &s->is_unsorted, gives_up ? 0 : size, false);
   return !gives_up;
 }
 
@@ -157,9 +158,10 @@ INLINE void mend_ties(local Finish* s, KeyOrder order, uint size) {
 }
 
 // Sorts a bucket whose runs are marked. A size of 0 does nothing.
-INLINE void finish_bucket(local Finish* s, KeyOrder order, global Key* keys_out,
+INLINE void finish_bucket(local Finish* s, Job job, global Given* keys_out, global uint* lows,
                           global Value* values_out, const global Key* keys,
                           const global Value* values, uint size, uint skew) {
+  const KeyOrder order = job.order;
   // The last block is filled up with copies of the first item.
   const uint padded = CEIL_DIV(size, BLOCK) * BLOCK, first_source = size != 0 ? s->shifts[0] : 0;
   Key key[ITEMS];
@@ -186,13 +188,16 @@ INLINE void finish_bucket(local Finish* s, KeyOrder order, global Key* keys_out,
   }
   const Prefixes prefixes = find_prefixes(s, least, greatest, varying);
   const bool by_prefixes = sort_proxies(s, order, key, size, padded, prefixes);
-  mend_ties(s, order, by_prefixes && !prefixes.is_exact ? size : 0);
+  const bool mends = by_prefixes && !prefixes.is_exact;
+  if (ON_CPU || mends) mend_ties(s, order, mends ? size : 0);
   if (!by_prefixes || s->is_beyond_mending) {
     sort_slots_by_digits(&s->proxies, &s->digit_counts, &s->runs.scan, order, s->keys,
                          prefixes.least, prefixes.low_bit, prefixes.end_bit, size);
   }
 
-  STORE_SLOTS(Key, keys_out, s->proxies, size, skew, s->keys[SLOT_OF(word)]);
+#define KEY s->keys[SLOT_OF(word)]
+  STORE_SLOTS(Given, keys_out, s->proxies, size, skew, HALVES ? high_half(job, KEY) : KEY);
+  if (HALVES) STORE_SLOTS(uint, lows, s->proxies, size, skew, low_half(job, KEY));
   LOCAL_BARRIER();
 #if HAS_VALUES
   FOR_EACH_BLOCK(first, padded) {
@@ -204,8 +209,9 @@ INLINE void finish_bucket(local Finish* s, KeyOrder order, global Key* keys_out,
 #endif
 }
 
-KERNEL finish_buckets(global uint* work, Job job, Level level, SPAN(Key, keys_out),
-                      SPAN(Value, values_out), SPAN(const Key, keys), SPAN(const Value, values)) {
+KERNEL finish_buckets(global uint* work, Job job, Level level, SPAN(Given, keys_out),
+                      SPAN(Value, values_out), SPAN(const Key, keys), SPAN(const Value, values),
+                      LOWS) {
   local Finish s;
   OPEN(keys);
   OPEN(values);
@@ -215,6 +221,7 @@ KERNEL finish_buckets(global uint* work, Job job, Level level, SPAN(Key, keys_ou
     index = is_listed ? tiles_of(work, level)[GROUP].segment : 0;
     bucket = is_listed ? tiles_of(work, level)[GROUP].index : NOWHERE;
   }
+  if (HALVES && IS_REFUSED(work)) bucket = NOWHERE;
   const Segment segment = *segment_at(work, level, index);
   const uint groups = level.is_ragged ? CEIL_DIV(segment.size, TILE) : level.groups;
   if (bucket >= segment.fan) return;
@@ -232,7 +239,7 @@ KERNEL finish_buckets(global uint* work, Job job, Level level, SPAN(Key, keys_ou
                                 next_run, 0, SLOTS, 0);
     next_run = run_at(column_of(work, level, segment, index, bucket + groups), THREAD);
     const uint start = segment.start + s.runs.before;
-    finish_bucket(&s, job.order, keys_out + keys_out_offset + start,
+    finish_bucket(&s, job, keys_out + keys_out_offset + start, lows + lows_offset + start,
                   values_out + values_out_offset + start, keys, values, size <= SLOTS ? size : 0,
                   (uint)(keys_out_offset + start) % TEAM_SIZE);
     if (size > SLOTS) report_overflow(work, job, (Overflow){index, bucket, start, size});

@@ -5,6 +5,7 @@
 //   SLOTS  the size of a chunk here
 #include "merge.cl"
 #include "partition/bucket_runs.cl"
+#include "partition/halves.cl"
 #include "payload.cl"
 
 typedef struct {
@@ -56,9 +57,9 @@ INLINE void count_others(local Recovery* s, KeyOrder order, const global Key* ke
   LOCAL_BARRIER();
 }
 
-KERNEL recover_overflows(global uint* work, Job job, Level level, SPAN(Key, keys_out),
-                         SPAN(Value, values_out), SPAN(const Key, keys),
-                         SPAN(const Value, values)) {
+KERNEL recover_overflows(global uint* work, Job job, Level level, SPAN(Given, keys_out),
+                         SPAN(Value, values_out), SPAN(const Key, keys), SPAN(const Value, values),
+                         LOWS) {
   local Recovery recovery;
   local Recovery* s = &recovery;
   OPEN(keys);
@@ -79,7 +80,8 @@ KERNEL recover_overflows(global uint* work, Job job, Level level, SPAN(Key, keys
       FOR_GROUP (i, size) {
         const uint source = source_of(s->runs.heads, s->shifts, s->slots.tags[PADDED(i)], 0);
         const uint target = overflow.start + i + s->raises[i];
-        keys_out[target] = keys[source];
+        keys_out[target] = HALVES ? high_half(job, keys[source]) : keys[source];
+        if (HALVES) lows[lows_offset + target] = low_half(job, keys[source]);
         if (PAYLOAD != PAYLOAD_NONE) values_out[target] = values[source];
       }
       LOCAL_BARRIER();

@@ -1,4 +1,5 @@
 // The split that keeps the order within each bucket, and moves a payload.
+#include "partition/halves.cl"
 #include "partition/splitters.cl"
 #include "payload.cl"
 #include "team_rank.cl"
@@ -146,11 +147,12 @@ INLINE void split_tile(local Split* s, global uint* work, Job job, Level level, 
   }
 }
 
-#define SPLIT_PARAMETERS \
-  SPAN(Key, keys_out), SPAN(Value, values_out), SPAN(const Key, keys), SPAN(const Value, values)
+#define SPLIT_PARAMETERS(Input)                                          \
+  SPAN(Key, keys_out), SPAN(Value, values_out), SPAN(const Input, keys), \
+      SPAN(const Value, values), LOWS
 
 // The first level. A group takes one tile of a line. The outputs may be the inputs.
-KERNEL split_lines(global uint* work, Job job, Level level, SPLIT_PARAMETERS) {
+KERNEL split_lines(global uint* work, Job job, Level level, SPLIT_PARAMETERS(Given)) {
   local Split s;
   Tile tile = {GROUP / level.groups, GROUP % level.groups};
   uint start = tile.segment * job.length + tile.index * TILE;
@@ -166,12 +168,26 @@ KERNEL split_lines(global uint* work, Job job, Level level, SPLIT_PARAMETERS) {
 
   Key key[ITEMS];
   Value value[ITEMS];
-  FOR_EACH_ITEM (j) key[j] = IS_HELD(j) ? keys[j * TEAM_SIZE] : 0;
+  uint low[ITEMS];
+  ADVANCE(lows, lows_offset + start + FIRST_ITEM);
+  FOR_EACH_ITEM (j) {
+    key[j] = IS_HELD(j) ? keys[j * TEAM_SIZE] : 0;
+    low[j] = HALVES && IS_HELD(j) ? lows[j * TEAM_SIZE] : 0;
+  }
   FOR_EACH_ITEM (j) {
     value[j] = tile.index * TILE + FIRST_ITEM + j * TEAM_SIZE;
     if (PAYLOAD == PAYLOAD_VALUES) value[j] = IS_HELD(j) ? values[j * TEAM_SIZE] : 0;
   }
   const Segment segment = *segment_at(work, level, tile.segment);
+#if HALVES
+  uint high_most = 0, low_most = 0;
+  FOR_EACH_ITEM (j) {
+    high_most = max(high_most, (uint)key[j]);
+    low_most = max(low_most, low[j]);
+    key[j] = join_halves(job, key[j], low[j]);
+  }
+  if (high_most > job.greatest_high || low_most > job.greatest_low) atomic_or(&IS_REFUSED(work), 1);
+#endif
   clear_counts(&s);
   LOCAL_BARRIER();
   if (size == 0) return;
@@ -180,7 +196,7 @@ KERNEL split_lines(global uint* work, Job job, Level level, SPLIT_PARAMETERS) {
 }
 
 // A later level. A group takes one of the listed tiles.
-KERNEL split_buckets(global uint* work, Job job, Level level, Level above, SPLIT_PARAMETERS) {
+KERNEL split_buckets(global uint* work, Job job, Level level, Level above, SPLIT_PARAMETERS(Key)) {
   local Split s;
   OPEN(keys);
   OPEN(values);

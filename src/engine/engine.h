@@ -28,6 +28,9 @@ class Engine {
   // and then writes nothing and returns false.
   virtual bool sort_segments(const SegmentSortJob& job) = 0;
 
+  // Saves a pack and an unpack, where the engine can.
+  virtual Sorted sort_halves(const HalvesSortJob& /*job*/) { return Sorted::kNoSuchPath; }
+
   // Does nothing and returns false where sorting the lines would be faster.
   virtual bool select(const SelectJob& job) = 0;
 

@@ -53,6 +53,21 @@ Field index_field(const Array& indices, int64_t count) {
   return field;
 }
 
+Sorted sort_as_halves(const Steps& steps, const Entries& to, const Entries& from,
+                      const std::vector<Field>& fields, bool checks) {
+  if (!to.values || from.major.type->bytes != 4 || from.minor.type->bytes != 4)
+    return Sorted::kNoSuchPath;
+  const SortJob job{{KeyOrder{}, 8, from.major.shape().elements(), 1, from.major.span()},
+                    to.major.span(),
+                    Payload::kValues,
+                    to.values->type->bytes,
+                    from.values->span(),
+                    to.values->span()};
+  return steps.engine().sort_halves({job, from.minor.span(), to.minor.span(),
+                                     uint32_t(fields[1].bits), uint32_t(fields[0].greatest),
+                                     uint32_t(fields[1].greatest), checks});
+}
+
 // Checks the indices before it writes. Both are dense, and `to` may be `from`.
 void sort_entries(const Steps& steps, const Entries& to, const Entries& from,
                   const CooMatrix& matrix) {
@@ -68,6 +83,10 @@ void sort_entries(const Steps& steps, const Entries& to, const Entries& from,
     order_by_fields(steps, order, count, fields);
     return permute_entries(steps, to, from, order);
   }
+  const Sorted sorted =
+      bits > 32 ? sort_as_halves(steps, to, from, fields, !matrix.is_trusted) : Sorted::kNoSuchPath;
+  if (sorted == Sorted::kYes) return;
+  if (sorted == Sorted::kIndexTooLarge) check_entries(steps, from, matrix);
   const Array words = steps.make(word_type_for(bits), count);
   if (!steps.engine().pack({Indices(words), fields, count, count, {}, !matrix.is_trusted})) {
     check_entries(steps, from, matrix);

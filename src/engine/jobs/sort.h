@@ -37,4 +37,14 @@ struct SegmentSortJob : SortJob {
   bool is_trusted = false;
 };
 
+// Sorts one line by two arrays of 4-byte indices, which pack into 8-byte keys with `low_bits` for
+// the second. `keys` and `keys_out` are the first.
+struct HalvesSortJob : SortJob {
+  Span lows{}, lows_out{};
+  uint32_t low_bits = 0, greatest_high = 0, greatest_low = 0;
+  bool checks = false;  // that no index is above its greatest, before it writes; and then it waits
+};
+
+enum class Sorted { kYes, kNoSuchPath, kIndexTooLarge };
+
 }  // namespace scl

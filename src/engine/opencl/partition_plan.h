@@ -27,6 +27,7 @@ struct PartitionPlan {
   struct Job {
     KeyOrder order;
     uint32_t length, seed, oversampling, fill_size, fills, overflows, aside_starts;
+    uint32_t low_bits, greatest_high, greatest_low;
   };
 
   int word_bytes;

@@ -28,12 +28,17 @@ void log_overflows(Context& context, const Storage& work) {
 }  // namespace
 
 PartitionSort::PartitionSort(Context& context, const SortJob& job, PartitionPlan plan,
-                             const PartitionSort* sibling)
-    : context_(context), job_(job), plan_(std::move(plan)) {
+                             const PartitionSort* sibling, const HalvesSortJob* halves)
+    : context_(context),
+      job_(job),
+      plan_(std::move(plan)),
+      in_{job.keys, job.values, halves != nullptr ? halves->lows : Span()},
+      out_{job.keys_out, job.values_out, halves != nullptr ? halves->lows_out : Span()} {
   Queue& queue = context.queue();
   const Tuning& tuning = context.tuning();
   const auto defines = [&](const Defines& items, int word_bytes, bool tagged) {
     return items.with("STABLE", plan_.is_stable)
+        .with("HALVES", halves != nullptr)
         .with("TILE", plan_.tile)
         .with("Word", type_of_size(word_bytes))
         .with("TAGGED", tagged)
@@ -70,16 +75,19 @@ PartitionSort::PartitionSort(Context& context, const SortJob& job, PartitionPlan
 
   Pool& pool = context.pool();
   work_ = pool.allocate(plan_.workspace_bytes);
-  spare_ = sibling != nullptr ? sibling->spare_
-                              : Buffers{{pool.allocate(job.elements() * job.key_bytes)},
-                                        {pool.allocate(job.elements() * job.value_bytes)}};
+  const auto allocate = [&] {
+    return Buffers{{pool.allocate(job.elements() * job.key_bytes)},
+                   {pool.allocate(job.elements() * job.value_bytes)}};
+  };
+  spare_ = sibling != nullptr ? sibling->spare_ : allocate();
+  room_ = halves != nullptr && plan_.levels.size() > 1 ? allocate() : out_;
 }
 
 // Levels alternate between the outputs and the spare buffers so that the last writes those, from
 // which the finish writes the outputs. The first level keeps each tile where it is, so it may
 // overwrite its input.
 PartitionSort::Buffers PartitionSort::written_by(size_t level) const {
-  return (plan_.levels.size() - level) % 2 == 1 ? spare_ : Buffers{job_.keys_out, job_.values_out};
+  return (plan_.levels.size() - level) % 2 == 1 ? spare_ : room_;
 }
 
 template <class... Arguments>
@@ -88,7 +96,7 @@ void PartitionSort::move(Program& program, const char* name, int64_t groups, con
   Queue& queue = context_.queue();
   if (plan_.is_stable) {
     queue.launch(program, name, groups, work_, plan_.job, arguments..., to.keys, to.values,
-                 from.keys, from.values);
+                 from.keys, from.values, to.lows.storage != nullptr ? to.lows : from.lows);
   } else {
     queue.launch(program, name, groups, work_, plan_.job, arguments..., to.keys, from.keys);
   }
@@ -103,6 +111,8 @@ void PartitionSort::collect_aside() const {
                           written_by(1).keys, written_by(0).keys, uint32_t(groups));
 }
 
+bool PartitionSort::was_refused() const { return read_back<cl_uint>(context_, work_, 4)[3] != 0; }
+
 void PartitionSort::run() const {
   Queue& queue = context_.queue();
   log_plan(context_.log(), plan_);
@@ -113,9 +123,9 @@ void PartitionSort::run() const {
   };
 
   if (top.is_ragged != 0) queue.handle().enqueueFillBuffer(work_->block.buffer, cl_uint{0}, 0, 16);
-  queue.launch(*planner_, "plan_lines", plan_.segment_counts[0], work_, plan_.job, top, job_.keys,
-               plan_.lines);
-  move(*split_, "split_lines", groups_of(top, 0), written_by(0), {job_.keys, job_.values}, top);
+  queue.launch(*planner_, "plan_lines", plan_.segment_counts[0], work_, plan_.job, top, in_.keys,
+               in_.lows, plan_.lines);
+  move(*split_, "split_lines", groups_of(top, 0), written_by(0), in_, top);
   for (size_t l = 1; l < depth; ++l) {
     const PartitionPlan::Level& level = plan_.levels[l];
     const PartitionPlan::Level& above = plan_.levels[l - 1];
@@ -131,10 +141,9 @@ void PartitionSort::run() const {
   PartitionPlan::Level last = plan_.levels.back();
   last.groups = plan_.finish_groups;
   const int64_t units = context_.device().compute_units;
-  const Buffers out{job_.keys_out, job_.values_out};
-  move(*finish_, "finish_buckets", groups_of(last, depth - 1), out, spare_, last);
+  move(*finish_, "finish_buckets", groups_of(last, depth - 1), out_, spare_, last);
   if (depth == 1) collect_aside();
-  move(*recover_, "recover_overflows", units, out, spare_, last);
+  move(*recover_, "recover_overflows", units, out_, spare_, last);
   if (fill_ != nullptr) {
     queue.launch(*fill_, "fill_equals", units * kFillGroups, work_, plan_.job, job_.keys_out,
                  written_by(1).keys);

@@ -11,13 +11,17 @@ class PartitionSort {
  public:
   // It shares the largest scratch with `sibling`, a sort of other segments of the same job.
   PartitionSort(Context& context, const SortJob& job, PartitionPlan plan,
-                const PartitionSort* sibling = nullptr);
+                const PartitionSort* sibling = nullptr, const HalvesSortJob* halves = nullptr);
 
   void run() const;
+
+  // Whether a half was above its greatest. Waits.
+  bool was_refused() const;
 
  private:
   struct Buffers {
     Span keys, values;
+    Span lows{};
   };
 
   Buffers written_by(size_t level) const;
@@ -34,7 +38,8 @@ class PartitionSort {
   Program *planner_, *split_, *finish_, *recover_;
   Program* fill_ = nullptr;  // a stable sort drops nothing
   Storage work_;
-  Buffers spare_;
+  Buffers in_, out_, spare_;
+  Buffers room_;  // the outputs, unless those have halves
 };
 
 }  // namespace scl::opencl

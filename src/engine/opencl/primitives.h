@@ -18,6 +18,7 @@ class KernelEngine final : public Engine {
   void copy(const Array& to, const Array& from) override;
   void sort(const SortJob& job) override;
   bool sort_segments(const SegmentSortJob& job) override;
+  Sorted sort_halves(const HalvesSortJob& job) override;
   bool select(const SelectJob& job) override;
   void take_windows(const SelectJob& job, const Span& sorted_positions) override;
   void place_quantiles(const QuantileJob& job) override;

@@ -9,7 +9,7 @@ target_link_libraries(sort-cl-tests PRIVATE sort-cl::sort-cl GTest::gmock GTest:
 
 # PoCL takes seconds to start compiling, and more for each kernel. So the tests that need the same
 # kernels run in one process. The last family is whatever the others leave.
-set(families default forced_sorts forced_selections composites variants)
+set(families forced_sorts default forced_selections composites variants)
 set(default "*/kernels:Barriers.*")
 set(forced_sorts "*/bitonic:*/partition:*/overflow:*/radix:Overflow.*:ForcedPaths.*")
 set(forced_selections "*/rounds:*/misled:SelectPaths.*")

@@ -61,7 +61,7 @@ TEST_P(GroupBy, EveryReductionOfSegments) {
   const int64_t length = offsets.back() + 4;
   const Data mask = from_integers(SCL_B8, random_integers(length, 2, 1));
   int turn = 0;
-  for (const scl_dtype type : {SCL_F32, SCL_S16, SCL_F64, SCL_U64}) {
+  for (const scl_dtype type : {SCL_F32, SCL_S16, SCL_B8, SCL_F64, SCL_U64}) {
     for (const int op : {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, kVariance}) {
       ++turn;
       check_segments({op, turn % 5 < 2, 1}, tame_numbers(type, {length, 2}, turn % 5 < 3), {},

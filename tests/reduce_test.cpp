@@ -230,8 +230,8 @@ TEST_P(ReduceVariants, ReduceAllTheSame) {
   }
 }
 
-RUN_ON(ReduceVariants, Setup{"specialised_in_groups_of_1", Setup::kKernels,
-                             "reduce_specialises=1,largest_group=1,f64=0"});
+RUN_ON(ReduceVariants,
+       Setup{"specialised_in_groups_of_1", Setup::kKernels, "specialises=1,largest_group=1,f64=0"});
 
 TEST(ReduceCalls, BadOnesAreRefused) {
   const Context context(kHost);

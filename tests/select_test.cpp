@@ -249,7 +249,8 @@ TEST_P(SelectVariants, SelectAllTheSame) {
   ranked.check_kth(150000);
 }
 
-RUN_ON(SelectVariants, kHostWide, kPortable, kGroupsOf1);
+// On a CPU, the default is portable too.
+RUN_ON(SelectVariants, kHostWide, kGroupsOf1, has_gpu() ? kPortable : kHost);
 
 std::string log_of_top(const Setup& setup, int64_t length, int64_t k, int repeats = 1) {
   const Context context(setup);

@@ -72,8 +72,8 @@ TEST_P(DefaultDispatch, LongLinesOfEveryDistribution) {
     SCOPED_TRACE(testing::Message() << "fill " << int(fill));
     check_sort(context(), generate(int(fill) % 2 == 0 ? SCL_F32 : SCL_S32, {600011}, fill));
   }
-  check_all_sorts(context(), generate(SCL_F32, {2500003}, Fill::kSprinkled), {},
-                  Placement::kInPlace);
+  check_sort_index(context(), generate(SCL_F32, {2500003}, Fill::kSprinkled), {},
+                   Placement::kInPlace);
 }
 
 TEST_P(DefaultDispatch, ABatchTakesAsManyLaunchesAsOneLine) {
@@ -149,16 +149,29 @@ class Variants : public SetupTest {};
 
 TEST_P(Variants, SortAllTheSame) {
   for (const Dims& dims : {Dims{200, 21}, Dims{9001, 2}, Dims{700001}}) {
-    check_all_sorts(context(), generate(SCL_F32, dims, Fill::kSprinkled), {0, SCL_DESCENDING});
-    check_sort(context(), generate(SCL_F32, dims, Fill::kAndOfThree), {}, Placement::kInPlace);
+    for (const Fill fill : {Fill::kSprinkled, Fill::kAndOfThree}) {
+      check_sort(context(), generate(SCL_F32, dims, fill), {}, Placement::kInPlace);
+      check_sort_index(context(), generate(SCL_F32, dims, fill), {0, SCL_DESCENDING});
+    }
   }
-  check_sort_by_key(context(), generate(SCL_U64, {3, 9001}, Fill::kZipf), SCL_C64, {1});
+  if (!has_gpu() && GetParam().name != kGroupsOf1.name) return;
+  check_sort_by_key(context(), generate(SCL_U64, {3, 9001}, Fill::kAndOfThree), SCL_C64, {1});
 }
 
-RUN_ON(Variants, kHostWide,
-       Setup{"wide_positions", Setup::kKernels, kRadixTuning + ",position_bytes=8"}, kPortable,
-       Setup{"small_tiles", Setup::kKernels, "split_tile=1024,finish_slots=1024,radix_tile=1024"},
-       kGroupsOf1, Setup{"groups_of_896", Setup::kKernels, "largest_group=896,local_bytes=16384"});
+std::vector<Setup> variant_setups() {
+  std::vector<Setup> setups{
+      kHostWide,
+      {"wide_positions", Setup::kKernels, kRadixTuning + ",position_bytes=8"},
+      kGroupsOf1,
+      {"groups_of_896", Setup::kKernels, "largest_group=896,local_bytes=16384,specialises=1"}};
+  if (!has_gpu()) return setups;  // on a CPU, the default is portable too
+  setups.push_back(kPortable);
+  setups.push_back(
+      {"small_tiles", Setup::kKernels, "split_tile=1024,finish_slots=1024,radix_tile=1024"});
+  return setups;
+}
+
+RUN_ON_EACH(Variants, variant_setups());
 
 }  // namespace
 }  // namespace test

@@ -63,6 +63,7 @@ uint64_t exact_bits(int op, const Data& in, const std::vector<Term>& terms, int6
     }
     if (op >= SCL_ARGMIN) return uint64_t(terms.empty() ? index_if_none : best->index);
     if (!terms.empty()) return in.bits(best->position);
+    if (in.type == SCL_B8) return is_max ? 0 : 1;
     const uint64_t sign = facts(in.type).is_signed ? uint64_t{1} << (8 * in.width - 1) : 0;
     return is_whole(in.type) ? (is_max ? sign : ~sign)
            : in.width == 4   ? 0x7FC00000

@@ -44,7 +44,7 @@ inline const Setup kMisled{"misled", Setup::kKernels,
 // several levels and GEMMs several tiles. The radix sort is the quickest to compile.
 inline const Setup kComposite{"composite", Setup::kKernels,
                               kSelectTuning + "," + kRadixTuning +
-                                  ",reduce_specialises=0,search_tree_from=100,search_top=16,search_"
+                                  ",specialises=0,search_tree_from=100,search_top=16,search_"
                                   "threads=32,reduce_threads=64,"
                                   "nearest_gemm_from=0,nearest_tile_bytes=200000,nearest_spare=3"};
 
@@ -53,11 +53,15 @@ inline const Setup kPortable{"portable", Setup::kKernels,
                              "ptx=0,local_bytes=32768,largest_group=256"};
 inline const Setup kGroupsOf1{"groups_of_1", Setup::kKernels, "largest_group=1,local_bytes=16384"};
 
+inline bool has_gpu() {
+  int gpu = 0;
+  return scl_device_find(&gpu, "gpu") == SCL_SUCCESS;
+}
+
 // For tests of many types. Each costs PoCL seconds of compiling for each tuning, so only a GPU also
 // runs them under the default.
 inline std::vector<Setup> with_default_on_a_gpu(std::vector<Setup> setups) {
-  int gpu = 0;
-  if (scl_device_find(&gpu, "gpu") == SCL_SUCCESS) setups.push_back(kKernels);
+  if (has_gpu()) setups.push_back(kKernels);
   return setups;
 }
 

@@ -29,7 +29,8 @@ typedef struct {
 INLINE void sort_slots_by_digits(local Slots* slots, local DigitCounts* s, local Scan* scan,
                                  KeyOrder order, const local Key* keys, Key least, uint shift,
                                  uint end, uint size) {
-  const uint rows = CEIL_DIV(size, THREADS), first_shift = shift;
+  // Rows go in pairs, so that their latencies overlap.
+  const uint rows = CEIL_DIV(size, 2 * THREADS) * 2, first_shift = shift;
   do {
     const uint first = TEAM * TEAM_SIZE * rows + LANE;
     local ushort* counts = s->counts[TEAM];
@@ -41,7 +42,7 @@ INLINE void sort_slots_by_digits(local Slots* slots, local DigitCounts* s, local
     UNROLL for (uint j = 0; j < ITEMS; ++j) {
       const uint i = first + j * TEAM_SIZE;
       item[j] = 0;
-      if (j / 4 * 4 >= rows) continue;
+      if (j / 2 * 2 >= rows) continue;
       const uint held = min(i, size - 1);
       const uint slot = shift == first_shift ? held : SLOT_OF(slots->words[PADDED(held)]);
       const uint digit = (uint)((Key)(encode(order, keys[slot]) - least) >> shift) % DIGITS;
@@ -52,15 +53,15 @@ INLINE void sort_slots_by_digits(local Slots* slots, local DigitCounts* s, local
     UNROLL_BARRIERS for (uint j = 0; j < ITEMS; ++j) {
       item[j] |= rank_in_team(counts, s->lanes[TEAM], DIGIT(j), DIGITS) << (SLOT_BITS + DIGIT_BITS);
       KEEP_PACKED(item[j]);
-      if (j + 1 >= rows) break;
+      if (j % 2 == 1 && j + 1 >= rows) break;
     }
     LOCAL_BARRIER();
     place_teams(s->counts[0], DIGITS, DIGITS, scan);
     LOCAL_BARRIER();
     UNROLL for (uint j = 0; j < ITEMS; ++j) {
-      if (j / 4 * 4 >= rows) continue;
+      if (j / 2 * 2 >= rows) continue;
       const uint place = counts[DIGIT(j)] + (item[j] >> (SLOT_BITS + DIGIT_BITS));
-      if (j < rows) slots->words[PADDED(place)] = item[j];
+      slots->words[PADDED(place)] = item[j];
     }
     LOCAL_BARRIER();
   } while ((shift += DIGIT_BITS) < end);

@@ -1,4 +1,5 @@
 // Totals of stretches and of threads, in an order that depends only on the sizes.
+//   LONG_LINES  whether whole groups are likely to read adjacent elements
 #pragma once
 
 #include "reduce/totals.cl"
@@ -14,7 +15,7 @@ INLINE Total total_of_elements(Job job, Line line, long first, long end, uint lo
                (step)*line.position_stride)
 
   // The largest reductions come here, where every read is at a constant distance from the first.
-  if (!ON_CPU && step == THREADS && line.in_stride == 1 && line.weight_stride == 1) {
+  if (LONG_LINES && step == THREADS && line.in_stride == 1 && line.weight_stride == 1) {
     line.in_stride = line.weight_stride = 1;
     for (; first + (BATCH - 1) * THREADS < end; first += BATCH * THREADS) {
       TAKE_BATCH(THREADS, BATCH);
@@ -29,7 +30,13 @@ INLINE Total total_of_elements(Job job, Line line, long first, long end, uint lo
 INLINE Total total_of_totals(Job job, const global Total* totals, long first, long end,
                              uint log_step) {
   Total total = no_total(job);
-  for (; first < end; first += 1L << log_step) total = merge(job, total, totals[first]);
+  for (; first < end; first += 4L << log_step) {
+    Total next[4];
+    FOR_EACH_IN (k, 4) next[k] = totals[min(first + (k << log_step), end - 1)];
+    FOR_EACH_IN (k, 4) {
+      if (first + (k << log_step) < end) total = merge(job, total, next[k]);
+    }
+  }
   return total;
 }
 

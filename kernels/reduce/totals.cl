@@ -103,11 +103,14 @@ INLINE Total take(TAKE_PARAMETERS) {
     least = min(least, batch[k].counts ? code[k] : (Key)-1);
   }
   if (least < total.code || total.position == LONG_MAX) {
+    int first = -1;
+    Key bits = 0;
     UNROLL for (int k = items - 1; k >= 0; --k) {
-      if (batch[k].counts && code[k] == least) {
-        total = (Total){position + k * step, least, batch[k].bits};
-      }
+      const bool is_least = batch[k].counts && code[k] == least;
+      first = is_least ? k : first;
+      bits = is_least ? batch[k].bits : bits;
     }
+    if (first >= 0) total = (Total){position + first * step, least, bits};
   }
   return total;
 }

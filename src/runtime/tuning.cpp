@@ -41,7 +41,11 @@ void tune_for_hopper(Tuning& tuning) {
   tuning.plan_threads = 512;
   tuning.plan_registers = 64;
   // Three groups of 4-byte words fit a multiprocessor without spilling, or two of anything larger.
-  tuning.split_registers = tuning.finish_registers = {80, 128, 128, 128};
+  tuning.split_registers = {80, 128, 128, 128};
+  tuning.finish_registers = {80, 128, 64, 64};
+  // The stable finish waits on its barriers, and more threads hide that.
+  tuning.finish_threads = {256, 256, 512, 512};
+  tuning.finish_bins = {3072, 3072, 2048, 2048};
 }
 
 Tuning table_row(const Device& device) {

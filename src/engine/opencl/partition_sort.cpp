@@ -63,7 +63,7 @@ PartitionSort::PartitionSort(Context& context, const SortJob& job, PartitionPlan
   finish_ = &queue.program(
       stable ? "partition/stable_finish.cl" : "partition/finish.cl",
       defines(moved, stable ? 4 : word, false).with("SLOTS", plan_.slots).with("BINS", plan_.bins),
-      plan_.finish_threads, tuning.finish_registers[plan_.kind]);
+      plan_.finish_threads, tuning.finish_registers[plan_.kind] * (job.value_bytes > 4 ? 2 : 1));
   recover_ = &queue.program(
       stable ? "partition/stable_recover.cl" : "partition/recover.cl",
       defines(moved, word, stable)

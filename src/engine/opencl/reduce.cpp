@@ -7,6 +7,8 @@
 namespace scl::opencl {
 namespace {
 
+constexpr int64_t kReduceBatch = 8;
+constexpr int64_t kLongLine = 1 << 18;
 constexpr int64_t kPyramidFan = 64;  // FAN in segments.cl
 
 // The twins of Job in elements.cl and of Crews in lines.cl.
@@ -35,11 +37,12 @@ bool runs_on_host(const Context& context, const Reducing& job) {
 
 class Reducer {
  public:
-  Reducer(Context& context, const Reducing& job)
+  Reducer(Context& context, const Reducing& job, bool has_long_lines = false)
       : context_(context),
         job_(job),
         specialises_(context.tuning().specialises != 0),
-        batch_(floor_pow2(context.tuning().reduce_batch)),
+        has_long_lines_(has_long_lines && specialises_),
+        batch_(has_long_lines_ ? floor_pow2(context.tuning().reduce_batch) : kReduceBatch),
         key_bytes_(specialises_ && job.in_type->bytes <= 4 ? 4 : 8),
         total_bytes_(total_bytes()),
         arguments_{job.is_extreme() ? job.extreme_order() : KeyOrder{},
@@ -130,11 +133,12 @@ class Reducer {
 
   Program& program(const char* file) const {
     const auto fact = [&](const char* member, int32_t value) {
-      return specialises_ ? concat("(", value, ")") : concat("job.", member);
+      return specialises_ ? '(' + std::to_string(value) + ')' : std::string("job.") + member;
     };
     const Defines defines = Defines()
                                 .with("FAMILY", int(job_.family()))
                                 .with("BATCH", batch_)
+                                .with("LONG_LINES", has_long_lines_)
                                 .with("WIDE", needs_f64(job_))
                                 .with("Real", needs_f64(job_) ? "double" : "float")
                                 .with("Key", type_of_size(key_bytes_))
@@ -146,7 +150,7 @@ class Reducer {
     return queue.program(
         file, defines,
         std::min(context_.tuning().reduce_threads, queue.local_bytes() / 2 / total_bytes_),
-        context_.tuning().reduce_registers);
+        has_long_lines_ ? 0 : context_.tuning().reduce_registers);
   }
 
   // Crews start as narrow as reading in long runs allows. While that leaves the device short of
@@ -180,7 +184,7 @@ class Reducer {
 
   Context& context_;
   const Reducing& job_;
-  bool specialises_;
+  bool specialises_, has_long_lines_;
   int64_t batch_, key_bytes_, total_bytes_;
   KernelJob arguments_;
   Program& lines_;
@@ -190,7 +194,8 @@ class Reducer {
 
 void KernelEngine::reduce(const ReduceJob& job) {
   if (runs_on_host(context_, job)) return make_host_engine(context_)->reduce(job);
-  Reducer(context_, job).reduce(job.walk);
+  const LineWalk::Axis& along = job.walk.along;
+  Reducer(context_, job, along.in_stride == 1 && along.size >= kLongLine).reduce(job.walk);
 }
 
 void KernelEngine::reduce_segments(const SegmentReduceJob& job) {

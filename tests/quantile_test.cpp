@@ -136,7 +136,7 @@ TEST_P(Quantiles, AlongADimOrAll) {
   EXPECT_TRUE(same(target.read(), from_numbers(SCL_F32, {8, 0, 2.5})));
 }
 
-RUN_ON(Quantiles, ENGINES, kRounds, kMisled);
+RUN_ON_EACH(Quantiles, select_paths());
 
 }  // namespace
 }  // namespace test

@@ -239,7 +239,7 @@ TEST_P(Select, EmptyArrays) {
   Ranked(context(), Data(SCL_F32, {3, 0})).check_kth(2);
 }
 
-RUN_ON(Select, ENGINES, kHostShared, kRounds, kMisled);
+RUN_ON_EACH(Select, select_paths());
 
 class SelectVariants : public SetupTest {};
 

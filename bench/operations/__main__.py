@@ -14,7 +14,6 @@ import numpy as np
 import on_cpu
 from contest import Contest
 
-
 SUITES = ["topk", "segments", "lines", "coo", "search", "reduce", "nearest"]
 
 

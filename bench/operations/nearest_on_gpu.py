@@ -13,7 +13,7 @@ POINTS, QUERIES, FEATURES, K = 2**20, 1024, 128, 100
 
 
 def time_gemms(call: Call, points: Array, queries: Array) -> float:
-    """CLBlast's time for the tiles of a search, with the parameters that the search has given it."""
+    """CLBlast's time for the tiles of a search, with the parameters that the search gave it."""
     context = call.context
     tiles = re.search(r"tiles of (\d+) points", context.profile(call.run))
     if not tiles:

@@ -271,7 +271,8 @@ SCL_API scl_status scl_sort_by_key(scl_array* keys_out, scl_array* values_out, s
  * segment s is from offsets[s] up to offsets[s + 1]. They never decrease, and lie from 0 to the
  * number of keys; the error names the first that does not. Elements outside every segment are
  * copied unchanged. `values` may be NULL, and then so is `values_out`. Takes SCL_INTO,
- * SCL_UNSTABLE, SCL_NAN_LAST and SCL_TRUSTED. Waits, unless SCL_TRUSTED.
+ * SCL_UNSTABLE, SCL_NAN_LAST and SCL_TRUSTED. Waits, unless SCL_TRUSTED and there are well below
+ * 2^32 keys.
  *
  * Here and below, with SCL_TRUSTED wrong offsets or indices give unspecified values, but never an
  * access out of bounds. */
@@ -407,8 +408,9 @@ SCL_API scl_status scl_run_length_encode(scl_array* values, scl_array* counts, s
 /* ---- Sparse matrices ----
  *
  * A COO matrix is three 1-D arrays of one length. `rows` and `columns` are indices, from 0.
- * `values` has any type. It may be NULL, and then so is `values_out`. The error names the first
- * index that is outside the matrix. All of these take SCL_TRUSTED, and wait without it. */
+ * `values` has any type. It may be NULL, and then so is `values_out`. The error names the first row
+ * that is outside the matrix, or else the first such column. All of these take SCL_TRUSTED, and
+ * wait without it. */
 
 typedef enum {
   SCL_BY_ROW = 0,    /* then by column */
@@ -540,8 +542,9 @@ typedef enum {
 /* The k nearest points to each query, nearest first, with their scores by `metric`. Both inputs are
  * f32 or both f64, with the features along dim 0, and `points` has at most one more dim. The
  * outputs have the shape of `queries`, with k along dim 0. The ranking is exact for scores computed
- * directly in that type. Ties go to the lower index, and NaN scores last. k above the number of
- * points is clamped, and a negative k is refused. Takes SCL_INTO and SCL_INDEX_64. Waits. */
+ * directly in that type, whose squares may overflow or underflow. Ties go to the lower index, and
+ * NaN scores last. k above the number of points is clamped, and a negative k is refused. Takes
+ * SCL_INTO and SCL_INDEX_64. Waits. */
 SCL_API scl_status scl_knn(scl_array* scores, scl_array* indices, scl_array points,
                            scl_array queries, int64_t k, scl_metric metric, scl_flags flags);
 

@@ -119,7 +119,6 @@ void set(Tuning& tuning, const Device& device, const std::string& name, int64_t 
   offer("search_tree_from", tuning.search_tree_from, 0, INT64_MAX);
   offer("reduce_threads", tuning.reduce_threads, 1, 256);
   offer("reduce_batch", tuning.reduce_batch, 4, 16);
-  offer("reduce_registers", tuning.reduce_registers, 0, 255);
   offer("reduce_groups", tuning.reduce_groups, 1, 1024);
   offer("specialises", tuning.specialises, 0, 1);
   offer("nearest_tile_bytes", tuning.nearest_tile_bytes, 4096, 1 << 30);

@@ -73,8 +73,7 @@ struct Tuning {
   int64_t search_tree_from = 1 << 16;  // the fewest queries that are worth a tree
 
   int64_t reduce_threads = 256;
-  int64_t reduce_batch = 8;
-  int64_t reduce_registers = 0;
+  int64_t reduce_batch = 8;   // the reads that a thread has in flight on a long line
   int64_t reduce_groups = 8;  // for each compute unit
 
   int64_t nearest_tile_bytes = 640 << 20;  // of products

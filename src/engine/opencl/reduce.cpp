@@ -42,7 +42,10 @@ class Reducer {
         job_(job),
         specialises_(context.tuning().specialises != 0),
         has_long_lines_(has_long_lines && specialises_),
-        batch_(has_long_lines_ ? floor_pow2(context.tuning().reduce_batch) : kReduceBatch),
+        // Weights are as many reads again.
+        batch_(has_long_lines_ && job.weight_type == nullptr
+                   ? floor_pow2(context.tuning().reduce_batch)
+                   : kReduceBatch),
         key_bytes_(specialises_ && job.in_type->bytes <= 4 ? 4 : 8),
         total_bytes_(total_bytes()),
         arguments_{job.is_extreme() ? job.extreme_order() : KeyOrder{},
@@ -149,8 +152,7 @@ class Reducer {
     Queue& queue = context_.queue();
     return queue.program(
         file, defines,
-        std::min(context_.tuning().reduce_threads, queue.local_bytes() / 2 / total_bytes_),
-        has_long_lines_ ? 0 : context_.tuning().reduce_registers);
+        std::min(context_.tuning().reduce_threads, queue.local_bytes() / 2 / total_bytes_));
   }
 
   // Crews start as narrow as reading in long runs allows. While that leaves the device short of

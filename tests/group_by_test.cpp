@@ -41,7 +41,7 @@ class GroupBy : public SetupTest {
       for (const int64_t i : line.positions) {
         const auto add = [&] {
           const Complex x = complex_at(data, i);
-          if (x != x) return;
+          if (std::isnan(x.real()) || std::isnan(x.imag())) return;
           sum += x;
           sizes += std::abs(x);
           if (is_exact) wrapped += x.real() < 0 ? uint64_t(int64_t(x.real())) : data.bits(i);

@@ -163,7 +163,8 @@ INLINE void finish_bucket(local Finish* s, Job job, global Given* keys_out, glob
                           const global Value* values, uint size, uint skew) {
   const KeyOrder order = job.order;
   // The last block is filled up with copies of the first item.
-  const uint padded = CEIL_DIV(size, BLOCK) * BLOCK, first_source = size != 0 ? s->shifts[0] : 0;
+  uint padded = CEIL_DIV(size, BLOCK) * BLOCK;
+  const uint first_source = size != 0 ? s->shifts[0] : 0;
   Key key[ITEMS];
   Value value[ITEMS];
   UNROLL for (uint j = 0; j < ITEMS; ++j) key[j] = 0, value[j] = 0;
@@ -187,6 +188,20 @@ INLINE void finish_bucket(local Finish* s, Job job, global Given* keys_out, glob
     }
   }
   const Prefixes prefixes = find_prefixes(s, least, greatest, varying);
+
+  // Equal keys are in order already, and leave nothing for the steps below.
+  const bool are_equal = prefixes.end_bit == 0;
+  FOR_EACH_BLOCK(first, are_equal ? padded : 0) {
+    FOR_EACH_ITEM (j, first) {
+      const uint i = FIRST_ITEM + STEP(j);
+      if (i >= size) continue;
+      keys_out[i] = HALVES ? high_half(job, key[j]) : key[j];
+      if (HALVES) lows[i] = low_half(job, key[j]);
+      if (HAS_VALUES) values_out[i] = value[j];
+    }
+  }
+  if (are_equal) size = padded = 0;
+
   const bool by_prefixes = sort_proxies(s, order, key, size, padded, prefixes);
   const bool mends = by_prefixes && !prefixes.is_exact;
   if (ON_CPU || mends) mend_ties(s, order, mends ? size : 0);

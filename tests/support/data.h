@@ -31,7 +31,7 @@ struct Data {
   Data(scl_dtype element_type, Dims shape);
 
   template <class T>
-  static Data of(scl_dtype type, const std::vector<T>& values, Dims dims = {}) {
+  static Data of(scl_dtype type, const std::vector<T>& values, const Dims& dims = {}) {
     Data data(type, dims.empty() ? Dims{int64_t(values.size())} : dims);
     std::copy_n(reinterpret_cast<const uint8_t*>(values.data()), data.bytes.size(),
                 data.bytes.begin());

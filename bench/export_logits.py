@@ -1,4 +1,4 @@
-"""Writes GPT-2's logits after each of 64 tokens as a .npy file, for bench/selection.
+"""Writes GPT-2's logits after each of 64 tokens as a .npy file, for bench/operations.
 
 Needs: pip install torch transformers
 """

@@ -19,9 +19,6 @@
               first += 4) if ((int)(STEP(first) + BLOCK) <= (int)((size)-TEAM * BLOCK))
 #define FOR_EACH_ITEM(j, first) UNROLL for (uint j = first; j < first + 4; ++j)
 
-// A bin with more words than this is beyond the networks, unless they are equal.
-#define CROWD 16
-
 typedef union {
   uint4 quads[BINS / 4];
   uint counts[BINS];
@@ -56,16 +53,16 @@ INLINE void scan_bins(local Bins* bins, local Scan* scan, bool finds_crowd, loca
   LOCAL_BARRIER();
 }
 
-// `is_unsorted` starts as 0. Where bins are known to be crowded, the networks are not tried.
-INLINE void sort_binned(local Slots* slots, local uint* is_unsorted, uint size, bool is_crowded) {
-  sort_nearly_sorted(slots, is_crowded ? 0 : size);
+// `is_unsorted` starts as 0.
+INLINE void sort_binned(local Slots* slots, local uint* is_unsorted, uint size) {
+  sort_nearly_sorted(slots, size);
   // Disorder can only remain in the middle of a run.
-  FOR_GROUP (r, is_crowded ? 0 : CEIL_DIV(size, RUN)) {
+  FOR_GROUP (r, CEIL_DIV(size, RUN)) {
     const local Word* middle = &slots->words[PADDED(r * RUN) + RUN / 2];
     if (middle[0] < middle[-1]) atomic_or(is_unsorted, 1);
   }
   LOCAL_BARRIER();
-  if (*is_unsorted || is_crowded) merge_sort(slots, size);
+  if (*is_unsorted) merge_sort(slots, size);
 }
 
 // Sets out[i] to an expression of `word`, which is slot i. The skew aligns the teams' stores with

@@ -14,7 +14,7 @@ typedef struct {
     uint shifts[GATHER_SHIFTS(SLOTS)];
   };
   Runs runs;
-  uint is_unsorted, crowd;
+  uint is_unsorted;
 } Finish;
 
 // Stretches the words from `low` to `high` over 32 bits, which are then scaled to the bins. A word
@@ -57,7 +57,7 @@ INLINE void gather_into_bins(local Finish* s, const global Word* words, uint siz
   }
   FOR_EACH_IN_TAIL(k) atomic_inc(bin_of(s, binning, tail[k]));
   LOCAL_BARRIER();
-  scan_bins(&s->bins, &s->runs.scan, sizeof(Word) == 8, &s->crowd);
+  scan_bins(&s->bins, &s->runs.scan, false, 0);
 
   FOR_EACH_BLOCK(first, size) {
     uint slot[4];
@@ -90,7 +90,7 @@ KERNEL finish_buckets(global uint* work, Job job, Level level, SPAN(Key, keys_ou
     const Word splitter = splitters[bucket];
     const Word low = bucket == 0 ? (Word)segment.ramp.low : splitters[bucket - 1];
     clear_bins(&s.bins);
-    if (THREAD == 0) s.is_unsorted = s.crowd = 0;
+    if (THREAD == 0) s.is_unsorted = 0;
 
     const uint size = mark_runs(&s.runs, s.shifts, column_of(work, level, segment, index, bucket),
                                 next_run, 0, SLOTS, has_equals ? equals_before(equals, bucket) : 0);
@@ -101,9 +101,7 @@ KERNEL finish_buckets(global uint* work, Job job, Level level, SPAN(Key, keys_ou
     if (size > SLOTS) report_overflow(work, job, (Overflow){index, bucket, start, size});
     if (size != 0 && size <= SLOTS) {
       gather_into_bins(&s, words, size, make_binning(low, min(splitter, (Word)segment.high)));
-      // In a narrow range, a crowd is likely to be of equal words.
-      sort_binned(&s.slots, &s.is_unsorted, size,
-                  s.crowd > CROWD && (ulong)(splitter - low) >> 32 != 0);
+      sort_binned(&s.slots, &s.is_unsorted, size);
       STORE_SLOTS(Key, keys_out + keys_out_offset + start, s.slots, size,
                   (uint)(keys_out_offset + start) % TEAM_SIZE, decode(job.order, word));
     }

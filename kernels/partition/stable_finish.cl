@@ -10,6 +10,7 @@
 
 #define HAS_VALUES (PAYLOAD != PAYLOAD_NONE)
 #define PADDING WORD_MAX
+#define CROWD RUN  // more proxies in one bin are unlikely to be mended
 
 typedef struct {
   union {
@@ -96,7 +97,7 @@ INLINE bool sort_proxies(local Finish* s, KeyOrder order, const Key* key, uint s
   }
   if (BLOCK < RUN) pad_slots(&s->proxies, padded);
   LOCAL_BARRIER();
-  sort_binned(&s->proxies, &s->is_unsorted, gives_up ? 0 : size, false);
+  sort_binned(&s->proxies, &s->is_unsorted, gives_up ? 0 : size);
   return !gives_up;
 }
 

@@ -126,6 +126,19 @@ TEST_P(Reduce, WeightsOfEveryTypeBroadcast) {
   }
 }
 
+TEST_P(Reduce, DenseWeightsOfZeroHideNans) {
+  const Dims dims{1003, 2};
+  const Data data = tame_numbers(SCL_F32, dims, true);
+  Data weights = tame_numbers(SCL_F32, dims, false, 2);
+  for (int64_t i = 0; i < data.size(); ++i) {
+    weights.set_number(
+        i, std::isnan(data.number(i)) ? (i % 2 == 0 ? 0.0 : -0.0) : weights.number(i) + 2);
+  }
+  const Data mean = run({SCL_MEAN}, Array(context(), data), 0, Array(context(), weights));
+  EXPECT_FALSE(std::isnan(mean.number(0)));
+  EXPECT_TRUE(is_reduction(mean, {SCL_MEAN}, data, weights, members_along(dims, 0)));
+}
+
 TEST_P(Reduce, Traps) {
   EXPECT_EQ(of({SCL_MEAN}, {5, 1, 3}, {0, 1, 1}), 2);
   EXPECT_EQ(of({SCL_MEAN}, {NAN, 1, 3}, {0, 1, 1}), 2);

@@ -61,7 +61,42 @@ void convert_integers(Out* out, const std::byte* data, const DType& type, int64_
   }
 }
 
+template <bool kWeighted>
+FOR_EACH_VECTOR_WIDTH std::array<double, 2> sum_lanes(const float* numbers, const float* weights,
+                                                      int64_t count) {
+  constexpr int64_t kLanes = 16;
+  double sums[kLanes] = {};
+  double weight_sums[kLanes] = {};
+  const auto add = [&](int64_t lane, int64_t i) {
+    if constexpr (kWeighted) {
+      // A mask, as a condition would become a branch.
+      const uint32_t kept = -uint32_t((same_bits<uint32_t>(weights[i]) << 1) != 0);
+      sums[lane] += double(weights[i]) * same_bits<float>(same_bits<uint32_t>(numbers[i]) & kept);
+      weight_sums[lane] += weights[i];
+    } else {
+      sums[lane] += numbers[i];
+    }
+  };
+  int64_t i = 0;
+  for (; i + kLanes <= count; i += kLanes) {
+#pragma GCC unroll 1
+    for (int64_t lane = 0; lane < kLanes; ++lane) add(lane, i + lane);
+  }
+  for (; i < count; ++i) add(0, i);
+  std::array<double, 2> total{0, kWeighted ? 0 : double(count)};
+  for (int64_t lane = 0; lane < kLanes; ++lane) {
+    total[0] += sums[lane];
+    total[1] += weight_sums[lane];
+  }
+  return total;
+}
+
 }  // namespace
+
+std::array<double, 2> sum_f32(const float* numbers, const float* weights, int64_t count) {
+  return weights != nullptr ? sum_lanes<true>(numbers, weights, count)
+                            : sum_lanes<false>(numbers, weights, count);
+}
 
 Numbers::Numbers(Mapper& mapper, const Span& span, const DType* type)
     : type_(type), data_(type != nullptr ? mapper.map(span, type->bytes) : nullptr) {}

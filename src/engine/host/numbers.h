@@ -23,6 +23,12 @@ class Numbers {
   // Signed integers are extended.
   void read_bits(uint64_t* bits, int64_t first, int64_t stride, int64_t count) const;
 
+  // Null unless the elements are f32 and adjacent.
+  const float* adjacent_f32(int64_t first, int64_t stride) const {
+    const bool are = type_ != nullptr && type_->id == SCL_F32 && stride == 1;
+    return are ? reinterpret_cast<const float*>(data_) + first : nullptr;
+  }
+
   // Does nothing if the span was none.
   void write(int64_t i, double real, double imaginary = 0) const;
   void write_bits(int64_t i, uint64_t bits) const;
@@ -31,5 +37,9 @@ class Numbers {
   const DType* type_;
   std::byte* data_;
 };
+
+// The sums of weight times number and of weight, with vector instructions. Weights that are null
+// are all 1. A block is short enough that f64 loses nothing that f32 could hold.
+std::array<double, 2> sum_f32(const float* numbers, const float* weights, int64_t count);
 
 }  // namespace scl::host

@@ -198,6 +198,12 @@ class SumTotals : public Totals {
 
   Total of(const Stretch& at) const {
     const int64_t count = at.along.size;
+    const float* numbers = in_.adjacent_f32(at.start.in_stride, at.along.in_stride);
+    const float* weights = weights_.adjacent_f32(at.start.weight_stride, at.along.weight_stride);
+    if (numbers != nullptr && !job_.skips_nan && (!weights_ || weights != nullptr)) {
+      const auto [sum, weight] = sum_f32(numbers, weights, count);
+      return {{sum}, {}, {weight}};
+    }
     Block block;
     read(block, at, false);
     const auto sum = [&](NumberBlock& x) {

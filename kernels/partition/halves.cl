@@ -1,8 +1,6 @@
-// Lets the stable sort pack its keys as it first reads them, and unpack them as it last writes
-// them.
-//   HALVES  whether the given keys and the sorted ones are each two arrays of uint. The parameter
-//   for
-//           the keys then has the high halves, and `lows` the low ones.
+// Lets the stable sort pack keys as it first reads them, and unpack them as it last writes them.
+//   HALVES  whether the given keys and the sorted ones are each two arrays of uint. The keys'
+//           parameter then has the high halves, and `lows` the low ones.
 #pragma once
 
 #include "partition/levels.cl"

@@ -14,19 +14,25 @@ Check: TypeAlias = Callable[[list[Host]], bool]
 
 
 def median_microseconds(
-    run: Callable[[], object], reset: Callable[[], object] | None = None
+    run: Callable[[], object], reset: Callable[[], object] | None = None, repeats: int = 0
 ) -> float:
-    """Of 31 runs after 2 to warm up, or of at least 3 if they take over a quarter of a second."""
+    """Of 31 runs after 2 to warm up, or of at least 3 if they take over a quarter of a second.
+
+    With `repeats`, it is of that many after 1.
+    """
+    warm_ups, fewest, most = (1, repeats, repeats) if repeats else (2, 3, 31)
     times: list[float] = []
     ends: list[float] = []
-    while len(times) < 33 and (len(times) < 5 or ends[-1] - ends[1] < 0.25):
+    for timed in range(-warm_ups, most):
+        if timed >= fewest and ends[-1] - ends[warm_ups - 1] >= 0.25:
+            break
         if reset:
             reset()
         start = time.perf_counter()
         run()
         ends.append(time.perf_counter())
         times.append(ends[-1] - start)
-    return statistics.median(times[2:]) * 1e6
+    return statistics.median(times[warm_ups:]) * 1e6
 
 
 def equals(*expected: Host) -> Check:
@@ -51,6 +57,7 @@ def require(condition: object, what: str) -> None:
 class Contest:
     contexts: list[Context]
     profile: bool
+    repeats: int = 0
     rows: list[dict[str, Any]] = field(default_factory=list)
 
     def compare(
@@ -63,8 +70,10 @@ class Contest:
     ) -> None:
         for context in self.contexts:
             call = prepare(context)
-            microseconds = median_microseconds(call.run, call.reset if call.fresh else None)
+            reset = call.reset if call.fresh else None
+            microseconds = median_microseconds(call.run, reset, self.repeats)
             require(check([output.read() for output in call.outputs]), f"sort-cl on {name}")
+            call.reset()
             scratch = context.scratch_bytes(call.run)
             call.reset()
             row = {

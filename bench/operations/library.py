@@ -12,7 +12,8 @@ import numpy as np
 
 # A host array of bf16 is one of int16.
 DTYPES = {"float32": 0, "int32": 5, "uint32": 6, "uint8": 7, "int16": 32}
-ASCENDING, DESCENDING, INTO, ALL_DIMS = 1, 2, 0x02, -1
+DTYPES |= {"float64": 2, "int64": 8, "uint64": 9}
+ASCENDING, DESCENDING, INDEX_64, INTO, ALL_DIMS = 1, 2, 0x01, 0x02, -1
 IN_USE, PEAK = 0, 2
 Long = c_int64
 

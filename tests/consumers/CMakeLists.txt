@@ -20,3 +20,12 @@ endif()
 set(tools CMAKE=${CMAKE_COMMAND} CPACK=${CMAKE_CPACK_COMMAND} CC=${CMAKE_C_COMPILER}
           CXX=${CMAKE_CXX_COMPILER})
 set_tests_properties(${routes} PROPERTIES ENVIRONMENT "${tools}")
+
+set(libraries $<TARGET_FILE:sort-cl>)
+if(TARGET sort-cl-mpi)
+  list(APPEND libraries $<TARGET_FILE:sort-cl-mpi>)
+endif()
+find_program(SORTCL_ABIDIFF abidiff)
+if(SORTCL_ABIDIFF)
+  add_test(NAME Abi.IsAsRecorded COMMAND ${PROJECT_SOURCE_DIR}/scripts/check-abi ${libraries})
+endif()

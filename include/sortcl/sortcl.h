@@ -5,6 +5,8 @@
  * scl_last_error names the argument and the cause. SCL_ERR_TYPE is for an unsuitable or mismatched
  * dtype, SCL_ERR_SHAPE for mismatched, negative or overflowing dims, and SCL_ERR_ARGUMENT for any
  * other bad argument, a released handle and a flag that the function does not take among them.
+ * A call that fails leaves its inputs unchanged, and SCL_INTO outputs unspecified. The exception is
+ * a fault after work in place has begun: that is SCL_ERR_DEVICE, and the message says so.
  *
  * Arrays  have 1 to SCL_MAX_DIMS dims, and dim 0 is the fastest. A dim may be 0. Any operand may
  * be a view. All arrays of one call belong to one context. A 1-D operand may have trailing dims of
@@ -419,7 +421,7 @@ typedef enum {
   SCL_COO_ORDER_MAX_ENUM = 0x7FFFFFFF
 } scl_coo_order;
 
-/* Sorts the entries in place, and keeps duplicates in their order. On failure the arrays are
+/* Sorts the entries in place, and keeps duplicates in their order. A refusal leaves the arrays
  * unchanged. Also takes SCL_UNSTABLE, and SCL_INTO, which it implies. */
 SCL_API scl_status scl_coo_sort(scl_array rows, scl_array columns, scl_array values,
                                 int64_t row_count, int64_t column_count, scl_coo_order by,

@@ -26,6 +26,12 @@ scl_status report_failure(const char* function) noexcept {
     } catch (const cl::Error& error) {
       throw from_opencl(error);
     }
+  } catch (const Interrupted& fault) {
+    std::snprintf(last_error.data(), last_error.size(),
+                  "%s: %s failed (OpenCL error %d) after the work in place had begun, so its "
+                  "arrays may be partly written",
+                  function, fault.step, fault.code);
+    return SCL_ERR_DEVICE;
   } catch (const Error& error) {
     return record(function, error.status(), error.what());
   } catch (const std::bad_alloc&) {

@@ -5,6 +5,12 @@
 
 namespace scl {
 
+// A step of an operation in place failed after the first. Reporting it needs no memory.
+struct Interrupted {
+  const char* step;
+  int code;  // OpenCL's
+};
+
 // Turns the exception being handled into this thread's message and a status.
 scl_status report_failure(const char* function) noexcept;
 

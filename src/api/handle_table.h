@@ -38,6 +38,9 @@ class HandleTable {
     return *find(handle, name).object;
   }
 
+  // A fork holds this, so that the child gets the table whole.
+  std::mutex& mutex() { return mutex_; }
+
   void retain(Handle handle, const char* name) {
     const std::lock_guard lock(mutex_);
     ++find(handle, name).references;

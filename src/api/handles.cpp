@@ -1,23 +1,38 @@
 // The statics here are never destroyed: a driver may be gone by the time static destructors run.
 #include "api/handles.h"
 
+#include <pthread.h>
+
 namespace scl {
+namespace {
 
-HandleTable<scl_array, Array>& array_handles() {
-  static auto* const table = new HandleTable<scl_array, Array>("an array", 0);
-  return *table;
+// These are made at load time, as a fork could catch a later start half done.
+auto* const array_table = new HandleTable<scl_array, Array>("an array", 0);
+auto* const context_table = new HandleTable<scl_context, std::shared_ptr<Context>>("a context", 1);
+
+void lock_tables() {
+  array_table->mutex().lock();
+  context_table->mutex().lock();
 }
 
-HandleTable<scl_context, std::shared_ptr<Context>>& context_handles() {
-  static auto* const table = new HandleTable<scl_context, std::shared_ptr<Context>>("a context", 1);
-  return *table;
+void unlock_tables() {
+  context_table->mutex().unlock();
+  array_table->mutex().unlock();
 }
+
+[[maybe_unused]] const int guards_tables =
+    pthread_atfork(lock_tables, unlock_tables, unlock_tables);
+
+}  // namespace
+
+HandleTable<scl_array, Array>& array_handles() { return *array_table; }
+
+HandleTable<scl_context, std::shared_ptr<Context>>& context_handles() { return *context_table; }
 
 std::shared_ptr<Context> require_context(scl_context handle) {
   if (handle != nullptr) return context_handles().get(handle, "context");
-  static const auto* const default_context =
-      new std::shared_ptr<Context>(Context::create(default_device()));
-  return *default_context;
+  static MadeOnce<std::shared_ptr<Context>> default_context;
+  return default_context.get([] { return Context::create(default_device()); });
 }
 
 }  // namespace scl

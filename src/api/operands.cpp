@@ -1,5 +1,6 @@
 #include "api/operands.h"
 
+#include <algorithm>
 #include <chrono>
 #include <string_view>
 
@@ -94,23 +95,49 @@ void Operands::check_wanted() const {
        outputs_.size() == 1 ? " is NULL" : " are NULL, so no output is wanted");
 }
 
+// The library's own refusals, the pool's and the compiler's among them, come before an operation in
+// place writes. The driver's commands and the host's small allocations can fail at any point.
 void Operands::run(const std::function<void(Outputs&)>& work) {
   check_wanted();
   Context& context = *inputs_.front().array.context;
   Outputs arrays;
-  context.run([&] {
-    if (!context.log().enabled()) {
-      arrays = perform(work);
-      return;
-    }
-    context.log().note(describe());
-    const auto start = std::chrono::steady_clock::now();
-    arrays = perform(work);
-    context.memory().finish();
-    const auto elapsed = std::chrono::steady_clock::now() - start;
-    context.log().note("in all: ", elapsed / std::chrono::microseconds(1), " us");
-  });
+  bool has_begun = false;
+  try {
+    context.run([&] {
+      const uint64_t accesses = context.commands().accesses();
+      try {
+        arrays = context.log().enabled() ? perform_and_log(work) : perform(work);
+        has_begun = true;
+      } catch (...) {
+        has_begun = context.commands().accesses() != accesses;
+        throw;
+      }
+    });
+  } catch (const cl::Error& error) {
+    if (has_begun) fail_if_in_place(error.what(), error.err());
+    throw;
+  } catch (const std::bad_alloc&) {
+    if (has_begun) fail_if_in_place("an allocation on the host", CL_OUT_OF_HOST_MEMORY);
+    throw;
+  }
   publish(arrays);
+}
+
+// SCL_ERR_NO_MEMORY would promise that the inputs are whole.
+void Operands::fail_if_in_place(const char* cause, cl_int code) const {
+  const auto is_in_place = [](const Output& output) { return output.is_in_place; };
+  if (std::any_of(outputs_.begin(), outputs_.end(), is_in_place)) throw Interrupted{cause, code};
+}
+
+Operands::Outputs Operands::perform_and_log(const std::function<void(Outputs&)>& work) {
+  Context& context = *inputs_.front().array.context;
+  context.log().note(describe());
+  const auto start = std::chrono::steady_clock::now();
+  Outputs arrays = perform(work);
+  context.memory().finish();
+  const auto elapsed = std::chrono::steady_clock::now() - start;
+  context.log().note("in all: ", elapsed / std::chrono::microseconds(1), " us");
+  return arrays;
 }
 
 Operands::Outputs Operands::perform(const std::function<void(Outputs&)>& work) {

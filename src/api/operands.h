@@ -50,6 +50,8 @@ class Operands {
   void check_sharing(Output& output, const char* replaces) const;
   void check_wanted() const;
   Outputs perform(const std::function<void(Outputs&)>& work);
+  Outputs perform_and_log(const std::function<void(Outputs&)>& work);
+  void fail_if_in_place(const char* cause, cl_int code) const;
   std::string describe() const;
   void publish(const Outputs& arrays);
 

@@ -14,6 +14,7 @@ namespace scl {
 template <class... Parts>
 std::string concat(const Parts&... parts) {
   std::ostringstream text;
+  text.exceptions(std::ios::badbit);  // or a lack of memory would cut the text short
   text.imbue(std::locale::classic());
   (text << ... << parts);
   return text.str();

@@ -21,6 +21,9 @@ class Engine {
   // The arrays have one type and shape, with at least one element, and share none.
   virtual void copy(const Array& to, const Array& from) = 0;
 
+  // Gets the kernel that such a copy will need.
+  virtual void prepare_copy(const Array& /*to*/, const Array& /*from*/) {}
+
   // Gets all of its scratch and kernels before it writes to an output.
   virtual void sort(const SortJob& job) = 0;
 
@@ -44,7 +47,10 @@ class Engine {
   virtual void interpolate(const QuantileJob& job) = 0;
 
   virtual void search(const SearchJob& job) = 0;
+
+  // It needs no scratch, and the second gets its kernel.
   virtual void find_key_bounds(const BoundsJob& job) = 0;
+  virtual void prepare_key_bounds(const KeyLines& /*keys*/) {}
 
   // The marks in each of the engine's chunks of the keys, which list_marks needs. Waits.
   virtual MarkCounts count_marks(const MarkJob& job) = 0;

@@ -53,7 +53,7 @@ Link::Link(Context& context, bool overlaps) : context_(context) {
   if (!overlaps || context.device().kind == SCL_DEVICE_HOST) return;
   queue_ = cl::CommandQueue(context.queue().handle().getInfo<CL_QUEUE_CONTEXT>(),
                             context.device().handle);
-  direct_ = make_opencl_memory(queue_, 0);
+  direct_ = make_opencl_memory(queue_, context.commands(), 0);
   if (context.tuning().staging_bytes > 0) pin_stages();
 }
 
@@ -83,6 +83,7 @@ void Link::pin_stages() {
 
 cl::Event Link::mark() {
   cl::Event event;
+  context_.memory().settle();
   if (queue_() == nullptr) return event;
   context_.queue().handle().enqueueMarkerWithWaitList(nullptr, &event);
   context_.queue().handle().flush();
@@ -91,6 +92,7 @@ cl::Event Link::mark() {
 
 void Link::wait(const cl::Event& mark) {
   if (mark() != nullptr) mark.wait();
+  context_.commands().check();
 }
 
 void Link::upload(const Array& to, const Slices& from) {
@@ -115,7 +117,7 @@ void Link::upload(const Array& to, const Slices& from) {
     for (const Stage& stage : stages_) wait(stage.transfer);
   }
   // A blocking write promises only that the host's bytes have been read.
-  if (queue_() != nullptr) queue_.finish();
+  if (direct_ != nullptr) direct_->finish();
 }
 
 void Link::download(const Slices& to, const Array& from) {

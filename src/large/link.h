@@ -20,7 +20,7 @@ class Link {
   // Marks the work that the context has queued so far. Wait for the mark before a copy touches an
   // array that this work uses.
   cl::Event mark();
-  static void wait(const cl::Event& mark);
+  void wait(const cl::Event& mark);
 
   // These return when the copy is complete. The array is dense, from the start of its storage.
   void upload(const Array& to, const Slices& from);

@@ -70,7 +70,7 @@ Pipeline::Pipeline(const std::shared_ptr<Context>& context, const std::vector<Co
     }
     link_ = std::make_unique<Link>(context_, overlaps);
     // The pool hands out blocks that queued kernels are still using.
-    Link::wait(link_->mark());
+    link_->wait(link_->mark());
   });
 }
 
@@ -88,7 +88,7 @@ void Pipeline::run(int64_t pieces, const Steps& steps) {
         berth.worked = link_->mark();
       }
       const Berth& berth = berths_[piece % depth];
-      waits.time([&] { Link::wait(berth.worked); });
+      waits.time([&] { link_->wait(berth.worked); });
       downloads.time([&] { steps.download(piece, berth.arrays); });
       if (piece + 1 < pieces) return;
       context_.log().note("pass of ", pieces, " pieces: uploading ", uploads.microseconds(),

@@ -24,6 +24,9 @@ LineOutput::LineOutput(const Array& target, int dim, const LineInput* replaced)
   lines_ = replaced != nullptr && replaced->is_copy
                ? replaced->lines
                : Array::allocate(target.context, *target.type, target_.shape());
+  // Only the host engine delivers to wrapped memory that is not staged.
+  if (target.storage->block.host == nullptr)
+    make_engine(*target.context)->prepare_copy(target_, lines_);
 }
 
 void LineOutput::deliver(Engine& engine) const {

@@ -17,7 +17,8 @@ struct LineInput {
   bool is_copy;
 };
 
-// Dense lines for a primitive to write, which end up along `dim` of the target.
+// Dense lines for a primitive to write, which end up along `dim` of the target. It gets what the
+// delivery needs at once, so that an operation in place has it before its first write.
 class LineOutput {
  public:
   // Where the target cannot be written directly and `replaced` is a copy, that copy is reused.

@@ -104,6 +104,15 @@ void sort_coo(const CooMatrix& matrix, bool by_value) {
   const Entries dense = dense_entries(steps, matrix.entries);
   const int64_t count = given.major.shape().elements();
   if (count == 0) return;
+  const auto for_each_copy = [&](void (Engine::*step)(const Array&, const Array&)) {
+    const auto if_copied = [&](const Array& view, const Array& copy) {
+      if (!view.layout.is_dense()) (steps.engine().*step)(view, copy);
+    };
+    if (given.values) if_copied(*given.values, *dense.values);
+    if_copied(given.major, dense.major);
+    if_copied(given.minor, dense.minor);
+  };
+  for_each_copy(&Engine::prepare_copy);
   if (by_value) {
     check_entries(steps, dense, matrix);
     const Array order = steps.make(index_type_for(count), count);
@@ -112,12 +121,7 @@ void sort_coo(const CooMatrix& matrix, bool by_value) {
   } else {
     sort_entries(steps, dense, dense, matrix);
   }
-  const auto deliver = [&](const Array& view, const Array& copy) {
-    if (!view.layout.is_dense()) steps.engine().copy(view, copy);
-  };
-  if (given.values) deliver(*given.values, *dense.values);
-  deliver(given.major, dense.major);
-  deliver(given.minor, dense.minor);
+  for_each_copy(&Engine::copy);
 }
 
 Entries coalesce_coo(const CooMatrix& matrix) {
@@ -142,6 +146,8 @@ Entries coalesce_coo(const CooMatrix& matrix) {
 
 void compress_coo(Compressed& outputs, const CooMatrix& matrix, bool coalesces) {
   const Steps steps(matrix.entries.major.context);
+  std::optional<LineOutput> offsets;
+  if (outputs.offsets) offsets.emplace(*outputs.offsets, 0);
   Array major;
   if (coalesces) {
     const Entries distinct = coalesce_coo(matrix);
@@ -157,11 +163,17 @@ void compress_coo(Compressed& outputs, const CooMatrix& matrix, bool coalesces) 
     std::optional<LineOutput> values;
     Entries sorted{major, minor.lines(), {}};
     if (outputs.values) sorted.values = values.emplace(*outputs.values, 0).lines();
+    // The sort may be in place.
+    if (offsets)
+      steps.engine().prepare_key_bounds(
+          {ascending_order(*major.type), major.type->bytes, count, 1, major.span()});
     sort_entries(steps, sorted, dense, matrix);
     minor.deliver(steps.engine());
     if (values) values->deliver(steps.engine());
   }
-  if (outputs.offsets) find_key_bounds({outputs.offsets, {}, {}}, major, matrix.major_count + 1);
+  if (!offsets) return;
+  find_key_bounds({offsets->lines(), {}, {}}, major, matrix.major_count + 1);
+  offsets->deliver(steps.engine());
 }
 
 }  // namespace scl

@@ -37,10 +37,29 @@ void append_file(std::string& source, std::string_view name, std::set<std::strin
   source += text;
 }
 
+std::vector<cl::Kernel> kernels_of(cl::Program& program) {
+  std::vector<cl::Kernel> kernels;
+  kernels.reserve(program.getInfo<CL_PROGRAM_NUM_KERNELS>());  // CLHPP leaks them if that fails
+  program.createKernels(&kernels);
+  return kernels;
+}
+
+// Empty if the driver gives none. A caller's context may have other devices too.
+DiskCache::Binary binary_of(const cl::Program& program, const cl::Device& device) try {
+  const std::vector<cl::Device> owners = program.getInfo<CL_PROGRAM_DEVICES>();
+  std::vector<DiskCache::Binary> binaries = program.getInfo<CL_PROGRAM_BINARIES>();
+  for (size_t i = 0; i < std::min(owners.size(), binaries.size()); ++i) {
+    if (owners[i]() == device() || owners.size() == 1) return std::move(binaries[i]);
+  }
+  return {};
+} catch (const cl::Error&) {
+  return {};
+}
+
 }  // namespace
 
 Program& Compiler::program(const char* file, const Defines& defines, int64_t threads,
-                           int64_t registers) {
+                           int64_t registers) try {
   threads = floor_pow2(std::min(threads, tuning_.largest_group));
   registers = device_.nvidia_generation > 0 ? std::min(registers, kGroupRegisters / threads) : 0;
   const std::string key =
@@ -52,6 +71,9 @@ Program& Compiler::program(const char* file, const Defines& defines, int64_t thr
   while (built.threads > 1 && !can_launch(built))
     built = build(file, defines, built.threads / 2, registers);
   return programs_.emplace(key, std::move(built)).first->second;
+} catch (const cl::Error& error) {
+  const Error cause = from_opencl(error);
+  fail(cause.status(), "building ", file, ", ", cause.what());
 }
 
 Program Compiler::build(const char* file, const Defines& defines, int64_t threads,
@@ -67,18 +89,16 @@ Program Compiler::build(const char* file, const Defines& defines, int64_t thread
   std::string options = kOptions;
   if (registers > 0) options += concat(" -cl-nv-maxrregcount=", registers);
 
-  std::vector<cl::Kernel> kernels;
-  load_or_compile(file, source, options).createKernels(&kernels);
   Program program;
   program.threads = threads;
-  for (const cl::Kernel& kernel : kernels) {
+  for (const cl::Kernel& kernel : load_or_compile(file, source, options)) {
     program.kernels.emplace(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>(), kernel);
   }
   return program;
 }
 
-cl::Program Compiler::load_or_compile(const char* file, const std::string& source,
-                                      const std::string& options) {
+std::vector<cl::Kernel> Compiler::load_or_compile(const char* file, const std::string& source,
+                                                  const std::string& options) {
   const std::vector<cl::Device> targets{device_.handle};
   const std::string key = concat(device_.platform, '\n', device_.name, '\n', device_.driver, '\n',
                                  options, '\n', source);
@@ -87,8 +107,9 @@ cl::Program Compiler::load_or_compile(const char* file, const std::string& sourc
     try {
       cl::Program program(context_, targets, {binary});
       program.build(targets, options.c_str());
+      std::vector<cl::Kernel> kernels = kernels_of(program);
       log_.note("loaded ", file, " from the disk cache");
-      return program;
+      return kernels;
     } catch (const cl::Error& error) {
       log_.note("the driver refused the cached ", file, ": ", from_opencl(error).what());
     }
@@ -103,15 +124,11 @@ cl::Program Compiler::load_or_compile(const char* file, const std::string& sourc
     fail(SCL_ERR_DEVICE, device_.name, " could not compile ", file, ": ",
          program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_.handle));
   }
-  if (disk_.enabled()) {
-    // A caller's context may have other devices, for which nothing was built.
-    for (const DiskCache::Binary& built : program.getInfo<CL_PROGRAM_BINARIES>()) {
-      if (!built.empty()) disk_.store(key, built);
-    }
-  }
+  std::vector<cl::Kernel> kernels = kernels_of(program);
+  if (disk_.enabled()) disk_.store(key, binary_of(program, device_.handle));
   log_.note("compiled ", file, ": ",
             (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1), " ms");
-  return program;
+  return kernels;
 }
 
 bool Compiler::can_launch(const Program& program) const {

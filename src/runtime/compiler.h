@@ -50,8 +50,8 @@ class Compiler {
 
  private:
   Program build(const char* file, const Defines& defines, int64_t threads, int64_t registers);
-  cl::Program load_or_compile(const char* file, const std::string& source,
-                              const std::string& options);
+  std::vector<cl::Kernel> load_or_compile(const char* file, const std::string& source,
+                                          const std::string& options);
   bool can_launch(const Program& program) const;
 
   cl::Context context_;

@@ -32,11 +32,13 @@ Context::Context(const Device& device, const cl::CommandQueue& adopted)
     : device_(device),
       tuning_(tuning_for(device)),
       runs_kernels_(chooses_kernels(device)),
+      commands_(device),
       queue_(device.kind == SCL_DEVICE_HOST
                  ? nullptr
-                 : std::make_unique<Queue>(device_, tuning_, log_, adopted)),
-      memory_(queue_ == nullptr ? make_host_memory()
-                                : make_opencl_memory(queue_->handle(), tuning_.staging_bytes)),
+                 : std::make_unique<Queue>(device_, tuning_, log_, commands_, adopted)),
+      memory_(queue_ == nullptr
+                  ? make_host_memory(commands_)
+                  : make_opencl_memory(queue_->handle(), commands_, tuning_.staging_bytes)),
       pool_(*memory_, device_) {
   const std::string logs = environment("SORTCL_LOG").value_or("");
   if (!logs.empty() && logs != "0") log_.set(print_line, nullptr);
@@ -44,11 +46,15 @@ Context::Context(const Device& device, const cl::CommandQueue& adopted)
 
 // What the call did enqueue must still come before the caller's next command.
 void Context::end_failed_call() noexcept {
-  try {
-    if (queue_ != nullptr) queue_->end_call();
-  } catch (...) {
-    return;  // the first failure is the one to report
-  }
+  const auto attempt = [](const auto& step) {
+    try {
+      step();
+    } catch (...) {
+      return;  // the first failure is the one to report
+    }
+  };
+  attempt([&] { memory_->settle(); });
+  if (queue_ != nullptr) attempt([&] { queue_->end_call(); });
 }
 
 }  // namespace scl

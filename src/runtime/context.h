@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 
+#include "core/fork.h"
 #include "runtime/queue.h"
 
 namespace scl {
@@ -23,6 +24,7 @@ class Context {
 
   // These are for use within run().
   Log& log() { return log_; }
+  Commands& commands() { return commands_; }
   Queue& queue() { return *queue_; }
   Memory& memory() { return *memory_; }
 
@@ -34,7 +36,9 @@ class Context {
     log_.discard();
     if (queue_ != nullptr) queue_->begin_call();
     try {
+      memory_->settle();
       work();
+      memory_->settle();
     } catch (...) {
       end_failed_call();
       throw;
@@ -51,8 +55,9 @@ class Context {
   const Device device_;
   const Tuning tuning_;
   const bool runs_kernels_;
-  std::mutex mutex_;
+  ForkAwareMutex mutex_;
   Log log_;
+  Commands commands_;
   std::unique_ptr<Queue> queue_;  // null for the host
   std::unique_ptr<Memory> memory_;
   Pool pool_;

@@ -2,15 +2,16 @@
 // names, a damaged file and a stale one are all found before a driver sees the binary.
 #include "runtime/disk_cache.h"
 
+#include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
-#include <fstream>
 #include <functional>
 #include <iomanip>
-#include <iterator>
+#include <memory>
 #include <string_view>
 
 #include "core/error.h"
@@ -38,11 +39,26 @@ fs::path choose_folder() {
   return home.is_absolute() ? home / ".cache" / "sort-cl" : fs::path();
 }
 
-// A binary is code, so only the user's own file, which nobody else can change, is trusted.
-bool is_own_file(const fs::path& path) {
+// A binary is code, so only the user's own file, which nobody else can change, is read. The open
+// file is what is checked, as another user might swap the name in a shared folder.
+std::string read_own_file(const fs::path& path) {
+  const int file = open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+  if (file < 0) return {};
+  const std::unique_ptr<const int, void (*)(const int*)> closer(
+      &file, [](const int* opened) { close(*opened); });
   struct stat status {};
-  return lstat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
-         status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+  if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode) || status.st_uid != geteuid() ||
+      (status.st_mode & (S_IWGRP | S_IWOTH)) != 0 || uintmax_t(status.st_size) > kMostBytes) {
+    return {};
+  }
+  std::string bytes(size_t(status.st_size), '\0');
+  return read(file, bytes.data(), bytes.size()) == status.st_size ? bytes : std::string();
+}
+
+// Writing more than this would end the process with SIGXFSZ.
+rlim_t largest_file() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : 0;
 }
 
 }  // namespace
@@ -54,9 +70,8 @@ fs::path DiskCache::path_for(const std::string& key) const {
 }
 
 DiskCache::Binary DiskCache::load(const std::string& key) const {
-  const fs::path path = path_for(key);
-  if (!enabled() || !is_own_file(path)) return {};
-  const std::string entry = concat(std::ifstream(path, std::ios::binary).rdbuf());
+  if (!enabled()) return {};
+  const std::string entry = read_own_file(path_for(key));
   if (entry.size() < kDigestLength + key.size()) return {};
   const std::string_view binary = std::string_view(entry).substr(kDigestLength + key.size());
   if (entry.compare(0, kDigestLength + key.size(), digest(binary) + key) != 0) return {};
@@ -65,6 +80,9 @@ DiskCache::Binary DiskCache::load(const std::string& key) const {
 
 void DiskCache::store(const std::string& key, const Binary& binary) const {
   if (!enabled() || binary.empty()) return;
+  const std::string body(binary.begin(), binary.end());
+  const std::string entry = digest(body) + key + body;
+  if (entry.size() > largest_file()) return;
   std::error_code ignored;
   if (fs::create_directories(folder_, ignored)) {
     fs::permissions(folder_, fs::perms::owner_all, ignored);
@@ -73,10 +91,8 @@ void DiskCache::store(const std::string& key, const Binary& binary) const {
   // Written under another name and renamed, so that other processes see all of it or none.
   const fs::path path = path_for(key);
   std::string draft = path.string() + ".XXXXXX";
-  const int file = mkstemp(draft.data());
+  const int file = mkostemp(draft.data(), O_CLOEXEC);
   if (file < 0) return;
-  const std::string body(binary.begin(), binary.end());
-  const std::string entry = digest(body) + key + body;
   const bool written = write(file, entry.data(), entry.size()) == ssize_t(entry.size());
   if (close(file) != 0 || !written || std::rename(draft.c_str(), path.c_str()) != 0) {
     fs::remove(draft, ignored);

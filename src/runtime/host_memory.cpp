@@ -11,6 +11,8 @@ namespace {
 
 class HostMemory final : public Memory {
  public:
+  explicit HostMemory(Commands& commands) : commands_(commands) {}
+
   Block allocate(int64_t bytes) override {
     // Sorting scatters over its whole output, which is much faster on huge pages.
     constexpr int64_t kHugePage = 2 << 20;
@@ -36,10 +38,14 @@ class HostMemory final : public Memory {
   }
 
   std::shared_ptr<std::byte> map(const Block& block) override {
+    commands_.note_access();
     return {block.host, [](std::byte*) {}};
   }
 
   void finish() override {}
+
+ private:
+  Commands& commands_;
 };
 
 }  // namespace
@@ -52,6 +58,8 @@ void move_bytes(void* to, const void* from, int64_t bytes) {
   }
 }
 
-std::unique_ptr<Memory> make_host_memory() { return std::make_unique<HostMemory>(); }
+std::unique_ptr<Memory> make_host_memory(Commands& commands) {
+  return std::make_unique<HostMemory>(commands);
+}
 
 }  // namespace scl

@@ -33,11 +33,8 @@ class Log {
     if (enabled()) entries_.push_back({concat(parts...), {}});
   }
 
-  // The event to pass with a kernel's launch, so that its time is logged. Null if nobody listens.
-  cl::Event* time_kernel(const char* name) {
-    if (!enabled()) return nullptr;
-    entries_.push_back({concat("kernel ", name), {}});
-    return &entries_.back().event;
+  void time_kernel(const char* name, const cl::Event& launch) {
+    if (enabled()) entries_.push_back({concat("kernel ", name), launch});
   }
 
   void discard() { entries_.clear(); }

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <memory>
 
-#include "runtime/opencl.h"
+#include "runtime/commands.h"
 
 namespace scl {
 
@@ -38,15 +38,20 @@ class Memory {
   virtual std::shared_ptr<std::byte> map(const Block& block) = 0;
 
   virtual void finish() = 0;
+
+  // Dropping a mapped pointer cannot fail. If the driver refused to take the memory back, this
+  // tries again, and reports that refusal once.
+  virtual void settle() {}
 };
 
 // As memmove, on all threads.
 void move_bytes(void* to, const void* from, int64_t bytes);
 
-std::unique_ptr<Memory> make_host_memory();
+std::unique_ptr<Memory> make_host_memory(Commands& commands);
 
 // Transfers of more than a quarter of `staging_bytes` go in pieces through two pinned buffers of
 // that size. 0 means never.
-std::unique_ptr<Memory> make_opencl_memory(const cl::CommandQueue& queue, int64_t staging_bytes);
+std::unique_ptr<Memory> make_opencl_memory(const cl::CommandQueue& queue, Commands& commands,
+                                           int64_t staging_bytes);
 
 }  // namespace scl

@@ -19,6 +19,7 @@ constexpr uint64_t kCacheAllowance = 64 << 20;
 
 Storage Pool::allocate(int64_t bytes) {
   const std::shared_ptr<Buffer> buffer(new Buffer, [this](Buffer* released) {
+    if (is_lost_to_fork()) return;
     give_back(*released);
     delete released;
   });
@@ -29,6 +30,7 @@ Storage Pool::allocate(int64_t bytes) {
 
 Storage Pool::adopt(const cl::Buffer& buffer) {
   const std::shared_ptr<Buffer> fresh(new Buffer, [this](Buffer* released) {
+    if (is_lost_to_fork()) return;
     forget(*released);
     delete released;
   });
@@ -52,6 +54,11 @@ cl::Buffer Pool::share(const Storage& storage) {
   shared_[storage->block.buffer()] = storage;
   storage->is_shared = true;
   return storage->block.buffer;
+}
+
+// Releasing a block would then hang, so it is left to the process's end.
+bool Pool::is_lost_to_fork() const {
+  return mutex_.is_orphaned() || (device_.kind != SCL_DEVICE_HOST && fork_depth() != fork_depth_);
 }
 
 void Pool::forget(const Buffer& buffer) noexcept {
@@ -83,7 +90,7 @@ Block Pool::obtain(int64_t bytes) {
   return block;
 }
 
-Block Pool::obtain_from_device(int64_t bytes) {
+Block Pool::obtain_from_device(int64_t bytes) try {
   const uint64_t needed = counters_.in_use + uint64_t(bytes);
   const uint64_t ceiling = std::min(counters_.limit, uint64_t(device_.memory_bytes));
   if (needed > ceiling) {
@@ -104,6 +111,8 @@ Block Pool::obtain_from_device(int64_t bytes) {
   }
   ++counters_.allocations;
   return block;
+} catch (const cl::Error& error) {
+  throw from_opencl(error);  // which tells Operands that nothing was written
 }
 
 void Pool::give_back(Buffer& buffer) noexcept {

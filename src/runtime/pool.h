@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 
+#include "core/fork.h"
 #include "runtime/device.h"
 #include "runtime/memory.h"
 
@@ -47,13 +48,15 @@ class Pool {
  private:
   Block obtain(int64_t bytes);
   Block obtain_from_device(int64_t bytes);
+  bool is_lost_to_fork() const;
   void give_back(Buffer& buffer) noexcept;
   void forget(const Buffer& buffer) noexcept;
   void shrink_cache_to(uint64_t bytes);
 
   Memory& memory_;
   const Device& device_;
-  mutable std::mutex mutex_;
+  const uint32_t fork_depth_ = fork_depth();
+  mutable ForkAwareMutex mutex_;
   std::multimap<int64_t, Block> cache_;
   std::map<cl_mem, std::weak_ptr<const Buffer>> shared_;  // with the caller
   Counters counters_;

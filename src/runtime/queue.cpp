@@ -18,10 +18,12 @@ void chain(const cl::CommandQueue& first, const cl::CommandQueue& next) {
 
 }  // namespace
 
-Queue::Queue(const Device& device, const Tuning& tuning, Log& log, const cl::CommandQueue& adopted)
+Queue::Queue(const Device& device, const Tuning& tuning, Log& log, Commands& commands,
+             const cl::CommandQueue& adopted)
     : device_(device),
       tuning_(tuning),
       log_(log),
+      commands_(commands),
       context_(adopted() != nullptr ? adopted.getInfo<CL_QUEUE_CONTEXT>()
                                     : cl::Context(device.handle)),
       queue_(runs_in_order(adopted)
@@ -37,6 +39,31 @@ void Queue::begin_call() {
 void Queue::end_call() {
   if (outer_() != queue_()) chain(queue_, outer_);
   outer_.flush();
+}
+
+void Queue::enqueue(const cl::Kernel& kernel, const char* name, int64_t groups, int64_t threads) {
+  const auto run = [&](cl::Event* event) {
+    queue_.enqueueNDRangeKernel(kernel, cl::NullRange, size_t(groups * threads), size_t(threads),
+                                nullptr, event);
+    commands_.note_access();
+  };
+  log_.time_kernel(name, commands_.watch(run, log_.enabled()));
+}
+
+void Queue::copy(const Storage& to, int64_t to_byte, const Storage& from, int64_t from_byte,
+                 int64_t bytes) {
+  commands_.watch([&](cl::Event* event) {
+    queue_.enqueueCopyBuffer(from->block.buffer, to->block.buffer, size_t(from_byte),
+                             size_t(to_byte), size_t(bytes), nullptr, event);
+    commands_.note_access();
+  });
+}
+
+void Queue::zero(const Storage& storage, std::optional<int64_t> bytes) {
+  commands_.watch([&](cl::Event* event) {
+    queue_.enqueueFillBuffer(storage->block.buffer, cl_uint{0}, 0,
+                             size_t(bytes.value_or(storage->bytes)), nullptr, event);
+  });
 }
 
 int64_t Queue::local_bytes() {

@@ -22,7 +22,8 @@ struct Span {
 class Queue {
  public:
   // `adopted` is the caller's queue, or null.
-  Queue(const Device& device, const Tuning& tuning, Log& log, const cl::CommandQueue& adopted);
+  Queue(const Device& device, const Tuning& tuning, Log& log, Commands& commands,
+        const cl::CommandQueue& adopted);
 
   const cl::CommandQueue& handle() const { return queue_; }
 
@@ -48,19 +49,14 @@ class Queue {
     cl::Kernel& kernel = program.kernels.at(name);
     cl_uint index = 0;
     (set_argument(kernel, index, arguments), ...);
-    queue_.enqueueNDRangeKernel(kernel, cl::NullRange, size_t(groups * program.threads),
-                                size_t(program.threads), nullptr, log_.time_kernel(name));
+    enqueue(kernel, name, groups, program.threads);
   }
 
   void copy(const Storage& to, int64_t to_byte, const Storage& from, int64_t from_byte,
-            int64_t bytes) {
-    queue_.enqueueCopyBuffer(from->block.buffer, to->block.buffer, size_t(from_byte),
-                             size_t(to_byte), size_t(bytes));
-  }
+            int64_t bytes);
 
-  void zero(const Storage& storage) {
-    queue_.enqueueFillBuffer(storage->block.buffer, cl_uint{0}, 0, size_t(storage->bytes));
-  }
+  // Clears the first `bytes` of scratch, or all of it. They are a multiple of 4.
+  void zero(const Storage& storage, std::optional<int64_t> bytes = {});
 
  private:
   template <class Value>
@@ -79,11 +75,13 @@ class Queue {
     set_argument(kernel, index, span.offset);
   }
 
+  void enqueue(const cl::Kernel& kernel, const char* name, int64_t groups, int64_t threads);
   bool runs_with_local_bytes(int64_t bytes);
 
   const Device& device_;
   const Tuning& tuning_;
   Log& log_;
+  Commands& commands_;
   cl::Context context_;
   cl::CommandQueue queue_;
   cl::CommandQueue outer_;

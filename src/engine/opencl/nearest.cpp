@@ -69,10 +69,10 @@ class NeighbourSearch {
     const double products =
         double(job_.features) * double(job_.point_count) * double(job_.query_count);
     const int64_t from = context_.tuning().nearest_gemm_from;
-    return has_gemm() && job_.features > 0 && job_.features <= 1 << 16 &&
-           products >= double(from) && (job_.query_count > kManyQueries || from == 0) &&
+    return job_.features > 0 && job_.features <= 1 << 16 && products >= double(from) &&
+           (job_.query_count > kManyQueries || from == 0) &&
            job_.point_count >= 4 * kPointBlock * blocks_ &&
-           job_.point_count / kPointBlock < INT32_MAX;
+           job_.point_count / kPointBlock < INT32_MAX && has_gemm(context_, bytes_);
   }
 
   Storage reals(int64_t count) const { return context_.pool().allocate(count * bytes_); }

@@ -16,6 +16,7 @@ class KernelEngine final : public Engine {
   explicit KernelEngine(Context& context) : context_(context) {}
 
   void copy(const Array& to, const Array& from) override;
+  void prepare_copy(const Array& to, const Array& from) override;
   void sort(const SortJob& job) override;
   bool sort_segments(const SegmentSortJob& job) override;
   Sorted sort_halves(const HalvesSortJob& job) override;
@@ -25,6 +26,7 @@ class KernelEngine final : public Engine {
   void interpolate(const QuantileJob& job) override;
   void search(const SearchJob& job) override;
   void find_key_bounds(const BoundsJob& job) override;
+  void prepare_key_bounds(const KeyLines& keys) override;
   MarkCounts count_marks(const MarkJob& job) override;
   void list_marks(const MarkJob& job, const MarkCounts& counts, const Indices& positions,
                   const Indices& runs) override;

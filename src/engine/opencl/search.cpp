@@ -67,6 +67,8 @@ void KernelEngine::find_key_bounds(const BoundsJob& job) {
       job.greatest_key());
 }
 
+void KernelEngine::prepare_key_bounds(const KeyLines& keys) { search_program(context_, keys); }
+
 MarkCounts KernelEngine::count_marks(const MarkJob& job) {
   Program& program = marks_program(context_);
   const int64_t share = std::min<int64_t>(ceil_div(job.count, groups_to_fill(context_)), 1 << 30);

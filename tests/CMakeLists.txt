@@ -26,6 +26,7 @@ endforeach()
 add_subdirectory(consumers)
 add_subdirectory(interop)
 add_subdirectory(python)
+add_subdirectory(robustness)
 
 # With an empty folder of drivers, the loader finds no platform and the host must serve alone.
 set(no_platforms ${CMAKE_CURRENT_BINARY_DIR}/no-platforms)

@@ -1,0 +1,25 @@
+# Faults, bad calls, threads and lifetimes. See docs/robustness.md.
+add_library(sort-cl-fault-layer SHARED layer.cpp)
+target_include_directories(sort-cl-fault-layer PUBLIC .. ${PROJECT_SOURCE_DIR}/include ${OpenCL_INCLUDE_DIRS})
+
+# The suite's own target lints these.
+add_library(sort-cl-robustness-support STATIC
+  ../support/api.cpp ../support/data.cpp ../support/oracle.cpp ../support/reduce_oracle.cpp)
+target_include_directories(sort-cl-robustness-support PUBLIC ..)
+target_compile_options(sort-cl-robustness-support PUBLIC $<$<CONFIG:Release>:-O0>)
+target_link_libraries(sort-cl-robustness-support PUBLIC sort-cl::sort-cl GTest::gmock)
+set_target_properties(sort-cl-robustness-support PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+file(GLOB robustness_tests CONFIGURE_DEPENDS *_test.cpp)
+add_executable(sort-cl-robustness-tests main.cpp operations.cpp rig.cpp ${robustness_tests}
+  ${PROJECT_SOURCE_DIR}/src/runtime/disk_cache.cpp)
+target_include_directories(sort-cl-robustness-tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(sort-cl-robustness-tests PRIVATE
+  SORTCL_FAULT_LAYER="$<TARGET_FILE:sort-cl-fault-layer>"
+  SORTCL_HEADER="${PROJECT_SOURCE_DIR}/include/sortcl/sortcl.h")
+target_link_libraries(sort-cl-robustness-tests PRIVATE
+  sort-cl-robustness-support sort-cl-fault-layer OpenCL::OpenCL Threads::Threads)
+
+# It comes after these, as PoCL's cache then has most of its kernels.
+add_test(NAME Robustness.Suite COMMAND sort-cl-robustness-tests --gtest_filter=-FirstCall.*)
+set_tests_properties(Robustness.Suite PROPERTIES DEPENDS "Suite.composites;Suite.forced_sorts")

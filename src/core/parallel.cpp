@@ -1,13 +1,13 @@
 #include "core/parallel.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 
 #if SORTCL_HAVE_TBB
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 #else
-#include <atomic>
 #include <future>
 #include <thread>
 #include <vector>
@@ -56,6 +56,14 @@ int64_t thread_count() { return available_threads(); }
 void parallel_for(int64_t count, const std::function<void(int64_t)>& task) {
   if (count == 1) task(0);
   if (count > 1) run_on_threads(count, task);
+}
+
+void parallel_for_workers(int64_t count, int64_t workers,
+                          const std::function<void(int64_t, int64_t)>& task) {
+  std::atomic<int64_t> next{0};
+  parallel_for(std::min(count, workers), [&](int64_t worker) {
+    for (int64_t i = next++; i < count; i = next++) task(i, worker);
+  });
 }
 
 void parallel_ranges(int64_t count, int64_t grain,

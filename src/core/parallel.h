@@ -12,6 +12,11 @@ int64_t thread_count();
 // Runs task(0) to task(count - 1) and waits for them. An exception from one is thrown here.
 void parallel_for(int64_t count, const std::function<void(int64_t)>& task);
 
+// Runs task(i, worker) for each i below `count`. A worker is below `workers`, and has one task at a
+// time, so it may index scratch.
+void parallel_for_workers(int64_t count, int64_t workers,
+                          const std::function<void(int64_t, int64_t)>& task);
+
 // Covers [0, count) with ranges of about `grain`, each given to `task` as (begin, end).
 void parallel_ranges(int64_t count, int64_t grain,
                      const std::function<void(int64_t, int64_t)>& task);

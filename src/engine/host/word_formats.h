@@ -1,19 +1,16 @@
-// Ways to pack a key's code, with or without its position, into a word that sorts in their order.
+// Ways to pack a key's code and its position into a word that sorts in their order.
 #pragma once
 
-#include <type_traits>
-
 #include "engine/engine.h"
-#include "engine/host/word_sort.h"
 
 namespace scl::host {
 
-template <class Key>
-struct BareCode {
-  using Word = std::conditional_t<sizeof(Key) == 1, uint16_t, Key>;
-  static Word pack(Key code, int64_t /*position*/) { return code; }
-  static Key code(Word word) { return Key(word); }
-  static int64_t position(Word /*word*/) { return 0; }
+struct alignas(16) WidePair {
+  uint64_t low, high;
+
+  bool operator<(const WidePair& other) const {
+    return (int(high < other.high) | (int(high == other.high) & int(low < other.low))) != 0;
+  }
 };
 
 template <class Key>

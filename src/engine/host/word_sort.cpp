@@ -1,7 +1,7 @@
 #include "engine/host/word_sort.h"
 
 #include <algorithm>
-#include <type_traits>
+#include <functional>
 
 #if SORTCL_HAVE_HIGHWAY
 #include <hwy/contrib/sort/vqsort.h>
@@ -11,22 +11,26 @@ namespace scl::host {
 
 template <class Word>
 void sort_words(Word* words, int64_t count) {
-#if SORTCL_HAVE_HIGHWAY
-  // Below this, vqsort's set-up costs more than an insertion sort.
-  constexpr int64_t kFewestForVectors = 12;
+  // Below this, vqsort's set-up costs more than it saves: some versions make a system call.
+  constexpr int64_t kFewestForVectors = 40;
+  Word* end = words + count;
   if (count >= kFewestForVectors) {
-    using Lane = std::conditional_t<std::is_same_v<Word, WidePair>, hwy::uint128_t, Word>;
-    thread_local const hwy::Sorter sorter;
-    sorter(reinterpret_cast<Lane*>(words), size_t(count), hwy::SortAscending());
-    return;
-  }
+    // On other input, these give up within a few words.
+    if (std::is_sorted(words, end)) return;
+    if (std::is_sorted(words, end, std::greater<>())) return std::reverse(words, end);
+#if SORTCL_HAVE_HIGHWAY
+    if constexpr (sizeof(Word) > 1) {
+      thread_local const hwy::Sorter sorter;
+      return sorter(words, size_t(count), hwy::SortAscending());
+    }
 #endif
-  std::sort(words, words + count);
+  }
+  std::sort(words, end);
 }
 
+template void sort_words(uint8_t*, int64_t);
 template void sort_words(uint16_t*, int64_t);
 template void sort_words(uint32_t*, int64_t);
 template void sort_words(uint64_t*, int64_t);
-template void sort_words(WidePair*, int64_t);
 
 }  // namespace scl::host

@@ -5,15 +5,7 @@
 
 namespace scl::host {
 
-struct alignas(16) WidePair {
-  uint64_t low, high;
-
-  bool operator<(const WidePair& other) const {
-    return (int(high < other.high) | (int(high == other.high) & int(low < other.low))) != 0;
-  }
-};
-
-// Word is uint16_t, uint32_t, uint64_t or WidePair.
+// Word is an unsigned integer.
 template <class Word>
 void sort_words(Word* words, int64_t count);
 

@@ -1,0 +1,58 @@
+// The threads that sort one line at a time, and the layout of their scratch.
+#pragma once
+
+#include "engine/host/line.h"
+
+namespace scl::host {
+
+// A bucket's number fits in a byte, and a place in a tile in two.
+constexpr int64_t kMostBuckets = 256;
+constexpr int64_t kMeanRun = 128;  // a tile has this many keys for each bucket
+
+// Shorter buckets would not repay the set-up of their sorts.
+constexpr int64_t kLeastMeanBucket = 4096;
+
+class Crew {
+ public:
+  // For lines of the job that have up to `longest` keys.
+  Crew(const SortJob& job, int64_t threads, int64_t longest);
+
+  int64_t scratch_bytes() const { return desks_at_ + threads_ * desk_bytes_; }
+  Crew with_scratch(std::byte* scratch) const {
+    Crew crew = *this;
+    crew.scratch_ = scratch;
+    return crew;
+  }
+
+  int64_t threads() const { return threads_; }
+
+  // Each worker has a desk: scratch to count keys, group a tile or sort up to room() keys.
+  int64_t room() const { return room_; }
+  std::byte* desk(int64_t worker) const { return scratch_ + desks_at_ + worker * desk_bytes_; }
+
+  // A deal's copy of the line, and where each bucket's run ends in each of its tiles.
+  Items dealt() const { return {scratch_, scratch_ + values_at_, key_bytes_, value_bytes_}; }
+  uint16_t* run_ends() const { return reinterpret_cast<uint16_t*>(scratch_ + run_ends_at_); }
+
+  // Calls task(i, worker) for each i below `count`.
+  template <class Task>
+  void for_each(int64_t count, const Task& task) const {
+    parallel_for_workers(count, threads_, std::cref(task));
+  }
+
+  // Covers [0, count) with calls of task(begin, end).
+  template <class Task>
+  void for_ranges(int64_t count, int64_t grain, const Task& task) const {
+    if (threads_ > 1) return parallel_ranges(count, grain, std::cref(task));
+    for (int64_t begin = 0; begin < count; begin += grain)
+      task(begin, std::min(count, begin + grain));
+  }
+
+ private:
+  int key_bytes_, value_bytes_;
+  int64_t threads_, room_;
+  int64_t values_at_ = 0, run_ends_at_ = 0, desks_at_ = 0, desk_bytes_ = 0;
+  std::byte* scratch_ = nullptr;
+};
+
+}  // namespace scl::host

@@ -1,0 +1,91 @@
+// Cuts the codes into buckets that a random sample of a line shows to be about even. A code that is
+// common in the sample gets a bucket to itself.
+#pragma once
+
+#include <array>
+#include <random>
+#include <vector>
+
+#include "engine/host/crew.h"
+#include "engine/host/word_sort.h"
+
+namespace scl::host {
+
+template <class Key, bool kFloat>
+class Splitters {
+  using Index = std::make_signed_t<Key>;
+
+ public:
+  Splitters(const Line& line, KeyCodec<Key, kFloat> codec, int64_t oversampling) : codec_(codec) {
+    const int64_t wanted = std::clamp<int64_t>(line.length / kLeastMeanBucket, 2, kMostBuckets);
+    std::vector<Key> sample(size_t(wanted * oversampling));
+    thread_local std::mt19937_64 random(std::random_device{}());
+    std::uniform_int_distribution<int64_t> place(0, line.length - 1);
+    for (Key& code : sample) code = line.from.keys_as<Key>()[place(random)];
+    for (Key& code : sample) code = codec.encode(code);
+    sort_words(sample.data(), int64_t(sample.size()));
+
+    greatest_.fill(kLastCode);
+    for (int64_t i = 1; i < wanted; ++i) {
+      const Key code = sample[i * oversampling];
+      const bool repeats = i + 1 < wanted && sample[(i + 1) * oversampling] == code;
+      add_bucket(repeats && code > 0 ? code - 1 : code);
+    }
+    tabulate();
+    add_bucket(kLastCode);
+  }
+
+  int64_t buckets() const { return buckets_; }
+
+  bool has_one_code(int64_t b) const { return greatest_[b] == (b == 0 ? 0 : greatest_[b - 1] + 1); }
+
+  // A table gives the first bucket of a code's cell, and a binary search does the rest. Its few
+  // steps are the same for all keys, so that they have no branch and overlap.
+  FOR_EACH_VECTOR_WIDTH void classify(const Key* keys, int64_t count, uint8_t* out) const {
+    std::array<Key, kMeanRun> codes;
+    std::array<Index, kMeanRun> found;
+    for (int64_t i = 0; i < count; ++i) {
+      codes[i] = codec_.encode(keys[i]);
+      found[i] = Index(cell_of(codes[i]));
+    }
+    for (int64_t i = 0; i < count; ++i) found[i] = first_bucket_[found[i]];
+    for (Index step = first_step_; step > 0; step /= 2) {
+      const Key* bounds = &greatest_[step - 1];
+      for (int64_t i = 0; i < count; ++i) found[i] += step & -Index(codes[i] > bounds[found[i]]);
+    }
+    std::copy_n(found.begin(), count, out);
+  }
+
+ private:
+  static constexpr Key kLastCode = ~Key{0};
+  static constexpr int kCellBits = 13;
+
+  void add_bucket(Key greatest) {
+    if (buckets_ == 0 || greatest > greatest_[buckets_ - 1]) greatest_[buckets_++] = greatest;
+  }
+
+  // Cells are equal slices of the range from the first splitter to the last.
+  Key cell_of(Key code) const { return (std::min(std::max(code, low_), high_) - low_) >> shift_; }
+
+  void tabulate() {
+    low_ = greatest_[0];
+    high_ = greatest_[buckets_ - 1];
+    while (cell_of(high_) >> kCellBits != 0) ++shift_;
+    int64_t b = 0;
+    for (Key cell = 0; cell <= cell_of(high_); ++cell) {
+      first_bucket_[cell] = uint8_t(b);
+      while (b < buckets_ && cell_of(greatest_[b]) == cell) ++b;
+      first_step_ = std::max(first_step_, Index(floor_pow2(b - first_bucket_[cell])));
+    }
+  }
+
+  KeyCodec<Key, kFloat> codec_;
+  int64_t buckets_ = 0;
+  std::array<Key, 2 * kMostBuckets> greatest_;  // of each bucket; a search may read past the last
+  Key low_ = 0, high_ = 0;
+  int shift_ = 0;
+  std::array<uint8_t, 1 << kCellBits> first_bucket_;
+  Index first_step_ = 1;
+};
+
+}  // namespace scl::host

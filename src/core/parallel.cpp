@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <future>
+#include <thread>
+#include <vector>
 
 #if SORTCL_HAVE_TBB
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
-#else
-#include <future>
-#include <thread>
-#include <vector>
 #endif
 
+#include "core/fork.h"
 #include "core/integers.h"
 
 namespace scl {
@@ -20,9 +20,15 @@ namespace {
 
 #if SORTCL_HAVE_TBB
 
-int64_t available_threads() { return tbb::this_task_arena::max_concurrency(); }
+// A child that is forked after oneTBB started has none of its workers, and may find its locks held.
+bool tbb_is_usable() {
+  static std::atomic<int64_t> started_at{-1};
+  int64_t depth = started_at;
+  if (depth < 0 && started_at.compare_exchange_strong(depth, fork_depth())) return true;
+  return depth == fork_depth();
+}
 
-void run_on_threads(int64_t count, const std::function<void(int64_t)>& task) {
+void run_on_tbb(int64_t count, const std::function<void(int64_t)>& task) {
   // The caller holds its context's lock. Without isolation, a caller that is itself a oneTBB task
   // could pick up a sibling task here, which may want the same lock. The isolated group keeps the
   // program's own cancellations from cutting this loop short.
@@ -30,28 +36,32 @@ void run_on_threads(int64_t count, const std::function<void(int64_t)>& task) {
   tbb::this_task_arena::isolate([&] { tbb::parallel_for(int64_t{0}, count, task, group); });
 }
 
-#else
-
-int64_t available_threads() { return std::max(1U, std::thread::hardware_concurrency()); }
+#endif
 
 void run_on_threads(int64_t count, const std::function<void(int64_t)>& task) {
+#if SORTCL_HAVE_TBB
+  if (tbb_is_usable()) return run_on_tbb(count, task);
+#endif
   std::atomic<int64_t> next{0};
   const auto work = [&] {
     for (int64_t i = next++; i < count; i = next++) task(i);
   };
   std::vector<std::future<void> > helpers;
-  for (int64_t i = 1; i < std::min(count, available_threads()); ++i) {
+  for (int64_t i = 1; i < std::min(count, thread_count()); ++i) {
     helpers.push_back(std::async(std::launch::async | std::launch::deferred, work));
   }
   work();
   for (std::future<void>& helper : helpers) helper.get();
 }
 
-#endif
-
 }  // namespace
 
-int64_t thread_count() { return available_threads(); }
+int64_t thread_count() {
+#if SORTCL_HAVE_TBB
+  if (tbb_is_usable()) return tbb::this_task_arena::max_concurrency();
+#endif
+  return std::max(1U, std::thread::hardware_concurrency());
+}
 
 void parallel_for(int64_t count, const std::function<void(int64_t)>& task) {
   if (count == 1) task(0);

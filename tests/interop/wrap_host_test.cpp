@@ -131,7 +131,7 @@ TEST_P(WrapHost, DoneRunsOnceAfterTheLastView) {
 }
 
 TEST_P(WrapHost, AFailedCallLeavesTheMemoryWholeAndUsable) {
-  const Data keys = generate(SCL_U32, {900}, Fill::kUniformBits);
+  const Data keys = generate(SCL_F32, {900}, Fill::kUniformBits);  // floats need scratch
   Data memory = keys;
   Array array = wrap(memory);
   Array out;

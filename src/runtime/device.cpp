@@ -6,6 +6,7 @@
 #include <atomic>
 #include <tuple>
 
+#include "core/fork.h"
 #include "core/parallel.h"
 #include "runtime/environment.h"
 
@@ -121,8 +122,8 @@ bool matches(const Device& device, const std::string& selector, bool is_index) {
 
 const std::vector<Device>& devices() {
   // Never destroyed: a driver may be gone by the time static destructors run.
-  static const auto* const list = new std::vector<Device>(list_devices());
-  return *list;
+  static MadeOnce<std::vector<Device>> list;
+  return list.get(list_devices);
 }
 
 const Device& find_device(const std::string& selector, const char* source) {

@@ -21,5 +21,5 @@ target_link_libraries(sort-cl-robustness-tests PRIVATE
   sort-cl-robustness-support sort-cl-fault-layer OpenCL::OpenCL Threads::Threads)
 
 # It comes after these, as PoCL's cache then has most of its kernels.
-add_test(NAME Robustness.Suite COMMAND sort-cl-robustness-tests --gtest_filter=-FirstCall.*)
+add_test(NAME Robustness.Suite COMMAND sort-cl-robustness-tests)
 set_tests_properties(Robustness.Suite PROPERTIES DEPENDS "Suite.composites;Suite.forced_sorts")

@@ -23,7 +23,7 @@ def generate(name: str, bits: int, count: int) -> Host:
     def rising() -> Host:
         step = (2**64 - 1) // count
         spread = np.arange(count, dtype=np.uint64) * step + random.integers(0, step, count, "u8")
-        return (spread >> (64 - bits)).astype(integer)
+        return np.asarray(spread >> (64 - bits), integer)
 
     makers: dict[str, Callable[[], Host]] = {
         "uniform": lambda: below(2**bits),

@@ -11,7 +11,7 @@ namespace scl::host {
 
 class Deal {
  public:
-  // Writes the buckets of `count` keys.
+  // Writes the buckets of `count` keys, which are at most kMeanRun.
   using Classify = std::function<void(const std::byte* keys, int64_t count, uint8_t* buckets)>;
 
   // Reads the whole of the line's input, into the crew's scratch.

@@ -38,6 +38,7 @@ class LineSort {
   }
 
  private:
+  // A deal has a cost for each of its buckets, however few the keys.
   static constexpr int64_t kFewestForDigits = 1024 * sizeof(Key);
 
   // Whether keys[0] to keys[steps] are in order.
@@ -51,8 +52,9 @@ class LineSort {
 
   // Most lines fail in their first few keys, before any thread is woken.
   bool is_long_and_sorted(const Line& line, const Crew& crew) const {
+    constexpr int64_t kFirstFew = 64;
     const Key* keys = line.from.keys_as<Key>();
-    if (line.length < kGrain || !ascends(keys, 64)) return false;
+    if (line.length < kGrain || !ascends(keys, kFirstFew)) return false;
     std::atomic<bool> sorted{true};
     crew.for_ranges(line.length - 1, kGrain, [&](int64_t begin, int64_t end) {
       if (sorted && !ascends(keys + begin, end - begin)) sorted = false;

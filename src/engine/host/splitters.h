@@ -19,10 +19,9 @@ class Splitters {
   Splitters(const Line& line, KeyCodec<Key, kFloat> codec, int64_t oversampling) : codec_(codec) {
     const int64_t wanted = std::clamp<int64_t>(line.length / kLeastMeanBucket, 2, kMostBuckets);
     std::vector<Key> sample(size_t(wanted * oversampling));
-    thread_local std::mt19937_64 random(std::random_device{}());
+    std::mt19937_64 random(std::random_device{}());
     std::uniform_int_distribution<int64_t> place(0, line.length - 1);
-    for (Key& code : sample) code = line.from.keys_as<Key>()[place(random)];
-    for (Key& code : sample) code = codec.encode(code);
+    for (Key& code : sample) code = codec.encode(line.from.keys_as<Key>()[place(random)]);
     sort_words(sample.data(), int64_t(sample.size()));
 
     greatest_.fill(kLastCode);

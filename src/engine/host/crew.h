@@ -17,10 +17,11 @@ class Crew {
   // For lines of the job that have up to `longest` keys.
   Crew(const SortJob& job, int64_t threads, int64_t longest);
 
-  int64_t scratch_bytes() const { return desks_at_ + threads_ * desk_bytes_; }
-  Crew with_scratch(std::byte* scratch) const {
+  // For this many crews alike, and the one of them that has this number.
+  int64_t scratch_bytes(int64_t crews) const { return (crews - 1) * stride() + bytes(); }
+  Crew with_scratch(std::byte* scratch, int64_t number) const {
     Crew crew = *this;
-    crew.scratch_ = scratch;
+    crew.scratch_ = scratch + number * stride();
     return crew;
   }
 
@@ -49,6 +50,11 @@ class Crew {
   }
 
  private:
+  int64_t bytes() const { return desks_at_ + threads_ * desk_bytes_; }
+
+  // Crews are a page apart, or each core would prefetch the lines that the next one is writing.
+  int64_t stride() const { return round_up(bytes(), 4096); }
+
   int key_bytes_, value_bytes_;
   int64_t threads_, room_;
   int64_t values_at_ = 0, run_ends_at_ = 0, desks_at_ = 0, desk_bytes_ = 0;

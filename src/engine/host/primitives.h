@@ -38,9 +38,17 @@ class Mapper {
     return reinterpret_cast<T*>(map(span, sizeof(T)));
   }
 
+  // Mapping a buffer takes as long as sorting thousands of keys. So for a little scratch the heap
+  // stands in, and the pool's block only counts it against the limit.
   template <class T>
   T* scratch(int64_t count) {
-    return map<T>({context_.pool().allocate(count * int64_t{sizeof(T)})});
+    constexpr int64_t kMostFromHeap = 64 << 10;
+    const Storage storage = context_.pool().allocate(count * int64_t{sizeof(T)});
+    if (storage->bytes <= kMostFromHeap) {
+      mapped_[storage].reset(new std::byte[size_t(storage->bytes)],
+                             std::default_delete<std::byte[]>());
+    }
+    return map<T>({storage});
   }
 
  private:

@@ -26,10 +26,9 @@ class Sorter {
     log_.note("path: host, ", shares ? "all threads to a line" : "a thread to a line");
     const int64_t workers = shares ? 1 : workers_for(job_);
     const Crew crew(job_, shares ? thread_count() : 1, job_.length);
-    std::byte* scratch = mapper_.scratch<std::byte>(workers * crew.scratch_bytes());
+    std::byte* scratch = mapper_.scratch<std::byte>(crew.scratch_bytes(workers));
     deal_lines(job_.lines, workers, [&](int64_t line, int64_t worker) {
-      sort_line_(whole_.part(line * job_.length, job_.length),
-                 crew.with_scratch(scratch + worker * crew.scratch_bytes()));
+      sort_line_(whole_.part(line * job_.length, job_.length), crew.with_scratch(scratch, worker));
     });
   }
 
@@ -48,13 +47,13 @@ class Sorter {
     const Crew one(job_, 1, std::min(longest, job_.length));
     const Crew all(job_, thread_count(), job_.length);
     std::byte* scratch = mapper_.scratch<std::byte>(
-        std::max(workers * one.scratch_bytes(), job_.length > longest ? all.scratch_bytes() : 0));
+        std::max(one.scratch_bytes(workers), job_.length > longest ? all.scratch_bytes(1) : 0));
     std::vector<std::vector<int64_t>> deferred(static_cast<size_t>(tasks));
 
     copy_unsorted(0, offset(0));
     copy_unsorted(offset(segments), job_.length);
     parallel_for_workers(tasks, workers, [&](int64_t task, int64_t worker) {
-      const Crew crew = one.with_scratch(scratch + worker * one.scratch_bytes());
+      const Crew crew = one.with_scratch(scratch, worker);
       int64_t s = 0;
       for (int64_t step = floor_pow2(segments); step > 0; step /= 2) {
         if (s + step <= segments && offset(s + step - 1) < task * kGrain) s += step;
@@ -69,7 +68,7 @@ class Sorter {
       }
     });
     for (const std::vector<int64_t>& list : deferred) {
-      for (const int64_t s : list) sort_line_(segment(s), all.with_scratch(scratch));
+      for (const int64_t s : list) sort_line_(segment(s), all.with_scratch(scratch, 0));
     }
   }
 

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#endif
+
 #include "core/integers.h"
 
 namespace scl {
@@ -15,6 +19,15 @@ constexpr int64_t kGranule = 256;
 // which is what repeating the largest call needs, plus this.
 constexpr uint64_t kCacheAllowance = 64 << 20;
 
+// Tells AddressSanitizer, if the build has it, how much of a host block is in use.
+void expose([[maybe_unused]] const Block& block, [[maybe_unused]] int64_t bytes) {
+#ifdef ASAN_POISON_MEMORY_REGION
+  if (block.host == nullptr) return;
+  ASAN_POISON_MEMORY_REGION(block.host, size_t(block.bytes));
+  ASAN_UNPOISON_MEMORY_REGION(block.host, size_t(bytes));
+#endif
+}
+
 }  // namespace
 
 Storage Pool::allocate(int64_t bytes) {
@@ -25,6 +38,7 @@ Storage Pool::allocate(int64_t bytes) {
   });
   buffer->bytes = bytes;
   if (bytes > 0) buffer->block = obtain(bytes);
+  expose(buffer->block, bytes);
   return buffer;
 }
 
@@ -119,6 +133,7 @@ void Pool::give_back(Buffer& buffer) noexcept {
   const int64_t bytes = buffer.block.bytes;
   if (bytes == 0) return;
   forget(buffer);
+  expose(buffer.block, 0);
   const std::lock_guard lock(mutex_);
   counters_.in_use -= uint64_t(bytes);
   if (buffer.is_shared) return;

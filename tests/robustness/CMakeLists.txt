@@ -20,6 +20,10 @@ target_compile_definitions(sort-cl-robustness-tests PRIVATE
 target_link_libraries(sort-cl-robustness-tests PRIVATE
   sort-cl-robustness-support sort-cl-fault-layer OpenCL::OpenCL Threads::Threads)
 
+# It needs Clang. scripts/sanitize builds it, with the library instrumented to match.
+add_executable(sort-cl-fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/judge.cpp operations.cpp)
+target_link_libraries(sort-cl-fuzzer PRIVATE sort-cl-robustness-support -fsanitize=fuzzer)
+
 # It comes after these, as PoCL's cache then has most of its kernels.
 add_test(NAME Robustness.Suite COMMAND sort-cl-robustness-tests)
 set_tests_properties(Robustness.Suite PROPERTIES DEPENDS "Suite.composites;Suite.forced_sorts")

@@ -126,6 +126,13 @@ void try_operation(Trial& trial, const Case& tested, Layout layout) {
   EXPECT_TRUE(again.is_right());
 }
 
+// There the library leaves it to the driver to report a command that failed as it ran.
+bool is_nvidia(const Setup& setup) {
+  const char* platform = nullptr;
+  ok(scl_device_text(&platform, *device_for(setup.engine), SCL_DEVICE_PLATFORM));
+  return std::string(platform) == "NVIDIA CUDA";
+}
+
 struct Sweep {
   Setup setup;
   std::vector<std::pair<Layout, Fault>> rounds;
@@ -144,6 +151,7 @@ TEST_P(Faults, OfEachStepOfEachOperation) {
     if (!only.empty() && std::count(only.begin(), only.end(), operation.name) == 0) continue;
     const Case tested(operation, fresh_context(setup).get(), length);
     for (const auto& round : rounds) {
+      if (round.second.steps == layer::kRun && is_nvidia(setup)) continue;
       SCOPED_TRACE(operation.name + ", layout " + std::to_string(int(round.first)));
       const bool is_adopted = round.first == Layout::kClosedBuffers;
       EXPECT_GT(

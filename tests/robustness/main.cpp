@@ -8,7 +8,7 @@
 #include "robustness/layer.h"
 
 // Clang's ThreadSanitizer has an operator new that cannot be replaced.
-#ifndef SORTCL_KEEP_OPERATOR_NEW
+#ifndef SORTCL_THREAD_SANITIZER
 void* operator new(size_t bytes) {
   void* data =
       test::layer::fails_host_allocation() ? nullptr : std::malloc(bytes + (bytes == 0 ? 1 : 0));

@@ -134,6 +134,11 @@ std::vector<Operation> list_operations() {
 
 }  // namespace
 
+bool Operand::is_sorted() const {
+  return std::string(" sorted sorted_keys a b a_keys b_keys ").find(' ' + name + ' ') !=
+         std::string::npos;
+}
+
 // A signature is "function outputs < inputs | other arguments", with the header's names. After an
 // output, =N is the input that it may be. After an input, ? says that it may be NULL, * that it may
 // have any type, # any shape, and ! that it is written.
@@ -178,15 +183,12 @@ Operation& Operation::with_flags(scl_flags flags) {
 // Nearly all is 4 bytes wide, which keeps the kernels few.
 Data Operation::sample(size_t input, int64_t length) const {
   const std::string& role = inputs[input].name;
-  const auto is_among = [&](const std::string& roles) {
-    return roles.find(' ' + role + ' ') != std::string::npos;
-  };
   if (name == "scl_knn")
     return generate(SCL_F32, {4, input == 0 ? length : 2}, Fill::kNormal, input);
   if (role == "offsets") return from_integers(SCL_U32, {1, 4, 4, 20, length - 2});
   Integers numbers = random_integers(length, kSide, input + 1);
-  if (is_among(" sorted sorted_keys a b a_keys b_keys ")) std::sort(numbers.begin(), numbers.end());
-  if (is_among(" weights columns[0].valid ")) return from_integers(SCL_B8, numbers);
+  if (inputs[input].is_sorted()) std::sort(numbers.begin(), numbers.end());
+  if (role == "weights" || role == "columns[0].valid") return from_integers(SCL_B8, numbers);
   if ((accepted & SCL_SKIP_NAN) == 0 || role == "keys") return from_integers(SCL_U32, numbers);
   return from_numbers(SCL_F32, {numbers.begin(), numbers.end()});
 }

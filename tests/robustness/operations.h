@@ -22,6 +22,8 @@ struct Arguments {
 };
 
 struct Operand {
+  bool is_sorted() const;
+
   std::string name;
   bool is_optional = false, takes_any_type = false, takes_any_shape = false;
   bool is_written = false;  // an input that is changed in place

@@ -24,15 +24,16 @@ endif()
 
 add_subdirectory(large)
 
-add_executable(sort-cl-bench main.cpp report.cpp sortcl_contender.cpp std_contender.cpp)
-target_link_libraries(sort-cl-bench PRIVATE bench-data CLI11::CLI11 nlohmann_json::nlohmann_json)
+add_executable(sort-cl-bench
+  copy_rate.cpp main.cpp report.cpp sortcl_contender.cpp std_contender.cpp)
+target_link_libraries(sort-cl-bench PRIVATE
+  bench-data CLI11::CLI11 nlohmann_json::nlohmann_json OpenCL::OpenCL)
 set(peers "std::sort")
 
 find_path(SORTCL_BOOST_DIR boost/compute.hpp)
 if(SORTCL_BOOST_DIR)
   target_sources(sort-cl-bench PRIVATE boost_contender.cpp)
   target_include_directories(sort-cl-bench SYSTEM PRIVATE ${SORTCL_BOOST_DIR})
-  target_link_libraries(sort-cl-bench PRIVATE OpenCL::OpenCL)
   target_compile_definitions(sort-cl-bench PRIVATE BENCH_HAVE_BOOST=1)
   string(APPEND peers ", Boost.Compute")
 endif()
@@ -47,7 +48,7 @@ if(SORTCL_BENCH_CUB AND CMAKE_CUDA_COMPILER)
     set(CMAKE_CUDA_ARCHITECTURES native)
   endif()
   enable_language(CUDA)
-  target_sources(sort-cl-bench PRIVATE cub_contender.cu)
+  target_sources(sort-cl-bench PRIVATE cub_calls.cu cub_contender.cu)
   set_target_properties(sort-cl-bench PROPERTIES
     CUDA_STANDARD 17 CUDA_ARCHITECTURES ${CMAKE_CUDA_ARCHITECTURES})
   target_compile_definitions(sort-cl-bench PRIVATE BENCH_HAVE_CUB=1)

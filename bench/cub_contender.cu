@@ -1,95 +1,71 @@
 // CUB's device-wide sorts, on the CUDA device with the name of ours.
-#include <cub/device/device_merge_sort.cuh>
-#include <cub/device/device_radix_sort.cuh>
-#include <cuda/std/functional>
-
 #include "contender.h"
+#include "cub_calls.h"
 #include "cuda_buffer.h"
 
 namespace bench {
 namespace {
 
-enum class Method { kRadix, kRadixOverwriting, kMerge };
+// The methods share these.
+struct CubBuffers {
+  explicit CubBuffers(const Workload& workload)
+      : fresh_keys(workload.keys),
+        fresh_values(workload.payload != Payload::kNone ? workload.positions() : Bytes()),
+        keys{CudaBuffer(fresh_keys.size()), CudaBuffer(fresh_keys.size())},
+        values{CudaBuffer(fresh_values.size()), CudaBuffer(fresh_values.size())} {}
 
-template <class Key>
+  CudaBuffer fresh_keys, fresh_values, keys[2], values[2];
+};
+
 class CubTrial final : public Trial {
  public:
-  CubTrial(const Workload& workload, Method method)
-      : method_(method),
-        count_(uint32_t(workload.count())),
-        pairs_(workload.payload != Payload::kNone),
-        fresh_keys_(workload.keys),
-        fresh_values_(pairs_ ? workload.positions() : Bytes()),
-        keys_{CudaBuffer(fresh_keys_.size()), CudaBuffer(fresh_keys_.size())},
-        values_{CudaBuffer(fresh_values_.size()), CudaBuffer(fresh_values_.size())} {
-    size_t bytes = 0;
-    check_cuda(sort(nullptr, bytes));
-    scratch_ = CudaBuffer(int64_t(bytes));
+  CubTrial(const Workload& workload, std::shared_ptr<CubBuffers> buffers, CubMethod method)
+      : sort_(cub_sort_for(workload.type->name)),
+        buffers_(std::move(buffers)),
+        call_{method, uint32_t(workload.count()), {}, {}} {
+    for (const int i : {0, 1}) {
+      call_.keys[i] = buffers_->keys[i].data<void>();
+      if (workload.payload != Payload::kNone)
+        call_.values[i] = buffers_->values[i].data<uint32_t>();
+    }
+    check_cuda(sort_(call_));
+    scratch_ = CudaBuffer(int64_t(call_.scratch_bytes));
+    call_.scratch = scratch_.data<void>();
   }
 
   void reset() override {
-    keys_[0].copy_from(fresh_keys_);
-    values_[0].copy_from(fresh_values_);
+    buffers_->keys[0].copy_from(buffers_->fresh_keys);
+    buffers_->values[0].copy_from(buffers_->fresh_values);
     check_cuda(cudaDeviceSynchronize());
   }
 
   void run() override {
-    auto bytes = size_t(scratch_.size());
-    check_cuda(sort(scratch_.data<void>(), bytes));
+    check_cuda(sort_(call_));
     check_cuda(cudaDeviceSynchronize());
   }
 
   void fetch(Output& output) override {
-    keys_[result_].copy_to(output.keys);
-    values_[result_].copy_to(output.positions);
+    buffers_->keys[call_.result].copy_to(output.keys);
+    buffers_->values[call_.result].copy_to(output.positions);
   }
 
  private:
-  cudaError_t sort(void* scratch, size_t& bytes) {
-    using cub::DeviceMergeSort;
-    using cub::DeviceRadixSort;
-    Key* const in = keys_[0].template data<Key>();
-    Key* const out = keys_[1].template data<Key>();
-    uint32_t* const values_in = values_[0].template data<uint32_t>();
-    uint32_t* const values_out = values_[1].template data<uint32_t>();
-    if (method_ == Method::kMerge) {
-      const cuda::std::less<Key> less;
-      result_ = 0;
-      return pairs_ ? DeviceMergeSort::StableSortPairs(scratch, bytes, in, values_in, count_, less)
-                    : DeviceMergeSort::StableSortKeys(scratch, bytes, in, count_, less);
-    }
-    if (method_ == Method::kRadix) {
-      result_ = 1;
-      return pairs_ ? DeviceRadixSort::SortPairs(scratch, bytes, in, out, values_in, values_out,
-                                                 count_)
-                    : DeviceRadixSort::SortKeys(scratch, bytes, in, out, count_);
-    }
-    cub::DoubleBuffer<Key> keys(in, out);
-    cub::DoubleBuffer<uint32_t> values(values_in, values_out);
-    const cudaError_t status =
-        pairs_ ? DeviceRadixSort::SortPairs(scratch, bytes, keys, values, count_)
-               : DeviceRadixSort::SortKeys(scratch, bytes, keys, count_);
-    result_ = keys.selector;
-    return status;
-  }
-
-  Method method_;
-  uint32_t count_;
-  bool pairs_;
-  CudaBuffer fresh_keys_, fresh_values_;
-  CudaBuffer keys_[2], values_[2], scratch_;
-  int result_ = 0;
+  CubSort sort_;
+  std::shared_ptr<CubBuffers> buffers_;
+  CubCall call_;
+  CudaBuffer scratch_;
 };
 
 std::vector<Routine> cub_routines(const Workload& workload) {
-  std::vector<Routine> routines;
-  if (workload.is_batch() || workload.count() > UINT32_MAX) return routines;
-  with_wide_number(*workload.type, [&](auto zero) {
-    using T = CubTrial<decltype(zero)>;
-    routines = {routine<T>("radix", workload, Method::kRadix),
-                routine<T>("radix, double buffer", workload, Method::kRadixOverwriting),
-                routine<T>("merge", workload, Method::kMerge)};
-  });
+  if (workload.is_batch() || workload.count() > UINT32_MAX) return {};
+  if (cub_sort_for(workload.type->name) == nullptr) return {};
+  const auto buffers = std::make_shared<CubBuffers>(workload);
+  std::vector routines{
+      routine<CubTrial>("radix", workload, buffers, CubMethod::kRadix),
+      routine<CubTrial>("radix, double buffer", workload, buffers, CubMethod::kRadixOverwriting)};
+  if (workload.type->bytes >= 4) {
+    routines.push_back(routine<CubTrial>("merge", workload, buffers, CubMethod::kMerge));
+  }
   return routines;
 }
 
@@ -97,10 +73,7 @@ std::vector<Routine> cub_routines(const Workload& workload) {
 
 std::optional<Contender> cub_contender(const std::string& device_name) {
   if (!use_cuda_device(device_name)) return {};
-  const std::string version = std::to_string(CUB_MAJOR_VERSION) + "." +
-                              std::to_string(CUB_MINOR_VERSION) + "." +
-                              std::to_string(CUB_SUBMINOR_VERSION);
-  return Contender{"CUB", version, cub_routines};
+  return Contender{"CUB", cub_version(), cub_routines};
 }
 
 }  // namespace bench

@@ -101,22 +101,30 @@ class Benchmark {
     }
   }
 
-  // With every payload and line length.
+  // With every line length and payload.
   void run(const std::string& group, Workload workload) {
     Output output{Bytes(workload.keys.size()), Bytes()};
-    for (const std::string& payload : options_.payloads) {
-      workload.payload = kPayloads.at(payload);
-      output.positions = Bytes(workload.payload == Payload::kNone ? 0 : 4 * workload.count());
-      for (const int64_t line : options_.lines) {
-        workload.length = line == 0 ? workload.count() : line;
-        if (workload.count() % workload.length != 0) {
-          throw std::runtime_error("--lines " + std::to_string(line) + " does not divide the " +
-                                   std::to_string(workload.count()) + " keys of " + workload.name);
-        }
+    for (const int64_t line : options_.lines) {
+      workload.length = line == 0 ? workload.count() : line;
+      if (workload.count() % workload.length != 0) {
+        throw std::runtime_error("--lines " + std::to_string(line) + " does not divide the " +
+                                 std::to_string(workload.count()) + " keys of " + workload.name);
+      }
+      // Peers have no sort with indices but that with values, which is measured once for both.
+      std::map<bool, std::vector<Measurement>> peers;
+      for (const std::string& payload : options_.payloads) {
+        workload.payload = kPayloads.at(payload);
+        const bool pairs = workload.payload != Payload::kNone;
+        output.positions = Bytes(pairs ? 4 * workload.count() : 0);
+        if (peers.count(pairs) == 0) peers[pairs] = measure_peers(workload, output);
         std::string name = group;
-        if (payload != "none") name += " with " + payload;
+        if (pairs) name += " with " + payload;
         if (line != 0) name += " in lines of " + std::to_string(line);
-        compare(name, workload, output);
+        for (const Contender& contender : ours_) {
+          const Measurement ours = fastest(contender, workload, output, true).value();
+          all_right_ = all_right_ && ours.verified;
+          report_.add(name, workload, ours, peers[pairs]);
+        }
       }
     }
   }
@@ -132,31 +140,35 @@ class Benchmark {
   }
 
  private:
-  void compare(const std::string& group, const Workload& workload, Output& output) {
-    std::vector<Measurement> peers;
+  std::vector<Measurement> measure_peers(const Workload& workload, Output& output) const {
+    std::vector<Measurement> measured;
     for (const Contender& peer : peers_) {
-      if (const auto best = fastest(peer, workload, output, false)) peers.push_back(*best);
+      if (const auto best = fastest(peer, workload, output, false)) measured.push_back(*best);
     }
-    for (const Contender& contender : ours_) {
-      const Measurement ours = fastest(contender, workload, output, true).value();
-      all_right_ = all_right_ && ours.verified;
-      report_.add(group, workload, ours, peers);
-    }
+    return measured;
   }
 
-  // The fastest routine with a right result, if there is one.
+  // The fastest routine with a right result, or else the slowest.
   std::optional<Measurement> fastest(const Contender& contender, const Workload& workload,
                                      Output& output, bool is_ours) const {
-    std::optional<Measurement> best;
+    std::multimap<double, std::pair<std::string, std::unique_ptr<Trial>>> by_time;
     for (const Routine& routine : contender.routines(workload)) {
-      const std::unique_ptr<Trial> trial = routine.prepare();
+      std::unique_ptr<Trial> trial = routine.prepare();
       const double time = median_microseconds(*trial, options_.repeats);
-      if (best && best->verified && best->microseconds <= time) continue;
-      trial->fetch(output);
+      by_time.emplace(time, std::pair(routine.name, std::move(trial)));
+    }
+    std::optional<Measurement> best;
+    for (const auto& [time, named] : by_time) {
+      Trial& trial = *named.second;
+      if (by_time.size() > 1) {  // routines may share their buffers
+        trial.reset();
+        trial.run();
+      }
+      trial.fetch(output);
       const bool verified = is_sorted_output(workload, output, is_ours);
-      if (best && !verified) continue;
-      best = {contender.name, routine.name,           time,
-              verified,       trial->scratch_bytes(), options_.profile ? trial->profile() : ""};
+      best = {contender.name, named.first,           time,
+              verified,       trial.scratch_bytes(), options_.profile ? trial.profile() : ""};
+      if (verified) break;
     }
     return best;
   }

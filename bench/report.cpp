@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdio>
 
+#include "copy_rate.h"
 #include "sortcl_api.h"
 
 namespace bench {
@@ -21,7 +22,8 @@ nlohmann::ordered_json to_json(const Measurement& measured) {
 
 }  // namespace
 
-Report::Report(const std::string& command, int device, const std::vector<Contender>& peers) {
+Report::Report(const std::string& command, int device, const std::vector<Contender>& peers)
+    : copy_rate_(copy_rate(device)) {
   const std::string name = device_text(device, SCL_DEVICE_NAME);
   const std::string driver = device_text(device, SCL_DEVICE_DRIVER);
   json_ = {{"command", command}, {"device", name}, {"driver", driver}, {"version", scl_version()}};
@@ -31,9 +33,14 @@ Report::Report(const std::string& command, int device, const std::vector<Contend
     json_["peers"][peer.name] = peer.description;
     peer_names_.push_back(peer.name);
   }
+  json_["copy_bytes_per_microsecond"] = copy_rate_;
+  std::printf(
+      "A copy reads and writes %.0f GB/s. The limit is the time to read the input and "
+      "write the output at that rate.\n",
+      copy_rate_ / 1000);
   std::printf("Times are medians in microseconds. A ratio is the peer's time over ours.\n\n");
-  std::printf("%-12s %-4s %11s %11s %10s %8s", "data", "type", "keys", "line", "sort-cl",
-              "scratch");
+  std::printf("%-12s %-4s %11s %11s %10s %8s %8s", "data", "type", "keys", "line", "sort-cl",
+              "of limit", "scratch");
   for (const std::string& peer : peer_names_) std::printf(" %14s %7s", peer.c_str(), "ratio");
   std::printf("\n");
 }
@@ -43,12 +50,16 @@ void Report::add(const std::string& group, const Workload& workload, const Measu
   const int64_t data_bytes =
       workload.keys.size() + (workload.payload == Payload::kNone ? 0 : 4 * workload.count());
   const double scratch = double(ours.scratch_bytes.value_or(0)) / double(data_bytes);
+  const int64_t read_bytes =
+      workload.payload == Payload::kValues ? data_bytes : workload.keys.size();
+  const double share = double(read_bytes + data_bytes) / copy_rate_ / ours.microseconds;
   nlohmann::ordered_json row = {
       {"group", group},           {"data", workload.name},   {"type", workload.type->name},
       {"keys", workload.count()}, {"line", workload.length}, {"ours", to_json(ours)},
-      {"scratch_ratio", scratch}};
-  std::printf("%-12s %-4s %11lld %11lld %10.0f %7.2fx", workload.name.c_str(), workload.type->name,
-              (long long)workload.count(), (long long)workload.length, ours.microseconds, scratch);
+      {"scratch_ratio", scratch}, {"share_of_limit", share}};
+  std::printf("%-12s %-4s %11lld %11lld %10.1f %7.0f%% %7.2fx", workload.name.c_str(),
+              workload.type->name, (long long)workload.count(), (long long)workload.length,
+              ours.microseconds, 100 * share, scratch);
   for (const std::string& name : peer_names_) {
     const auto peer = std::find_if(peers.begin(), peers.end(),
                                    [&](const Measurement& m) { return m.contender == name; });
@@ -64,7 +75,7 @@ void Report::add(const std::string& group, const Workload& workload, const Measu
     const double ratio = peer->microseconds / ours.microseconds;
     entry["ratio"] = ratio;
     series(group, ours.contender, name).ratios.push_back(ratio);
-    std::printf(" %14.0f %6.2fx", peer->microseconds, ratio);
+    std::printf(" %14.1f %6.2fx", peer->microseconds, ratio);
   }
   std::printf("%s%s\n", ours.verified ? "" : "  WRONG",
               ours.contender == "sort-cl" ? "" : ("  " + ours.contender).c_str());

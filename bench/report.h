@@ -35,6 +35,7 @@ class Report {
 
   Series& series(const std::string& group, const std::string& contender, const std::string& peer);
 
+  double copy_rate_;
   std::vector<std::string> peer_names_;
   std::vector<Series> series_;
   nlohmann::ordered_json json_;

@@ -63,7 +63,9 @@ const KeyType& key_type(const std::string& name) {
 }
 
 Bytes Workload::positions() const {
-  return fill("", key_type("u32"), count(), [&](uint64_t i) { return i % length; }).keys;
+  return fill("", key_type("u32"), count(),
+              [&](uint64_t i) { return i < uint64_t(length) ? i : i % length; })
+      .keys;
 }
 
 Workload generate(const std::string& distribution, int bits, int64_t count) {

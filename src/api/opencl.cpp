@@ -103,7 +103,10 @@ scl_status scl_context_record_cl(cl_event* event, scl_context context) {
     cl_event& result = require_pointer(event, "event");
     const auto self = require_opencl(require_context(context), "context");
     cl::Event marker;
-    self->run([&] { self->queue().handle().enqueueMarkerWithWaitList(nullptr, &marker); });
+    self->run([&] {
+      self->queue().handle().enqueueMarkerWithWaitList(nullptr, &marker);
+      self->queue().handle().flush();  // or another queue could wait on it for ever
+    });
     result = hand_out(std::move(marker));
   });
 }

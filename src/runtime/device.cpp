@@ -13,7 +13,7 @@
 namespace scl {
 namespace {
 
-std::atomic<pid_t> opencl_process{0};
+std::atomic<uint32_t> opencl_fork_depth{0};
 
 // Drivers pad their strings with spaces and NULs.
 std::string trimmed(std::string text) {
@@ -78,7 +78,7 @@ Device describe_host() {
 }
 
 std::vector<Device> list_devices() {
-  opencl_process = getpid();
+  opencl_fork_depth = fork_depth();
   std::vector<cl::Platform> platforms;
   try {
     cl::Platform::get(&platforms);
@@ -149,7 +149,7 @@ const Device& default_device() {
   return find_device(environment("SORTCL_DEVICE").value_or(""), "SORTCL_DEVICE");
 }
 
-bool opencl_is_usable() { return opencl_process == getpid(); }
+bool opencl_is_usable() { return opencl_fork_depth == fork_depth(); }
 
 void require_usable_opencl() {
   if (!opencl_is_usable()) {

@@ -33,12 +33,15 @@ Queue::Queue(const Device& device, const Tuning& tuning, Log& log, Commands& com
       compiler_(context_, device, tuning, log) {}
 
 void Queue::begin_call() {
+  accesses_before_ = commands_.accesses();
   if (outer_() != queue_()) chain(outer_, queue_);
 }
 
 void Queue::end_call() {
-  if (outer_() != queue_()) chain(queue_, outer_);
-  outer_.flush();
+  const bool is_chained = outer_() != queue_();
+  if (is_chained) chain(queue_, outer_);
+  // Even an empty flush takes microseconds.
+  if (is_chained || commands_.accesses() != accesses_before_) outer_.flush();
 }
 
 void Queue::enqueue(const cl::Kernel& kernel, const char* name, int64_t groups, int64_t threads) {

@@ -86,6 +86,7 @@ class Queue {
   cl::CommandQueue queue_;
   cl::CommandQueue outer_;
   Compiler compiler_;
+  uint64_t accesses_before_ = 0;  // this call
   std::optional<int64_t> local_bytes_;
   std::shared_ptr<void> attachment_;
 };

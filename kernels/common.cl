@@ -68,6 +68,16 @@ INLINE uint thread_index(void) {
 #endif
 #define GROUP ((uint)get_group_id(0))
 
+// Asks for a constant number of elements to be brought into the cache. NVIDIA's prefetch() does
+// nothing.
+#if ALLOW_PTX
+#define PREFETCH(data, count)                                 \
+  UNROLL for (uint byte = 0; byte < (count) * sizeof *(data); \
+              byte += 64) __asm__ volatile("prefetch.global.L2 [%0];" ::"l"((ulong)(data) + byte))
+#else
+#define PREFETCH(data, count) prefetch(data, count)
+#endif
+
 // The group shares out [0, count).
 #define FOR_GROUP(i, count) NO_UNROLL for (uint i = THREAD; i < (count); i += THREADS)
 

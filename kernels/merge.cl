@@ -8,7 +8,7 @@
 #define OWN_RUNS CEIL_DIV(SLOTS / RUN, THREADS)
 
 INLINE Item item_before(const local Slots* slots, uint i, uint end) {
-  return choose(i < end, load_item(slots, PADDED(min(i, end - 1))), greatest_item());
+  return load_item(slots, i < end ? PADDED(i) : BEYOND);
 }
 
 // Gives `run` the items from `first` on of the merge of [begin, left_end) with [middle, end).
@@ -24,23 +24,24 @@ INLINE void merge_run(Item* run, const local Slots* slots, uint first, uint begi
     a_most = is_late ? probe : a_most;
     a = is_late ? a : probe + 1;
   }
-  uint b = sum - a;
-  Item left = item_before(slots, a, left_end), right = item_before(slots, b, end);
+
+  // From here the sides swap names, so that the next item always comes from `a`. Items that compare
+  // equal are the same, so either may come first.
+  uint a_end = left_end;
+  Item other = item_before(slots, sum - a, end);
   UNROLL for (int j = 0; j < RUN; ++j) {
-    const bool takes_right = precedes(right, left);
-    run[j] = choose(takes_right, right, left);
-    if (j == RUN - 1) break;
-    a += !takes_right;
-    b += takes_right;
-    const Item next = item_before(slots, takes_right ? b : a, takes_right ? end : left_end);
-    left = choose(takes_right, left, next);
-    right = choose(takes_right, next, right);
+    const Item next = item_before(slots, a, a_end);
+    const bool swaps = precedes(other, next);
+    run[j] = choose(swaps, other, next);
+    other = choose(swaps, next, other);
+    a = swaps ? sum + j + 1 - a : a + 1;
+    a_end = swaps ? left_end + end - a_end : a_end;
   }
 }
 
 // Merges sorted stretches of 2^from slots until they are 2^to long. Only the least 2^kept of each
 // are wanted, and the rest become rubbish. Where there is a level to merge, `from` and `kept` are
-// at least LOG_RUN. The slots are padded as sort_runs asks. It ends with a barrier.
+// at least LOG_RUN. It follows sort_runs, and ends with a barrier.
 INLINE void merge_levels(local Slots* slots, uint size, uint from, uint to, uint kept) {
   const uint padded_size = CEIL_DIV(size, RUN) * RUN;
   uint level = from;

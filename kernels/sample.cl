@@ -3,7 +3,7 @@
 
 #include "common.cl"
 
-// A random position in the k-th of `count` equal parts of [0, size). `count` is at most 2^14.
+// A random position in the k-th of `count` equal parts of [0, size). `count` is at most 2^16.
 INLINE uint sample_position(uint seed, uint k, uint count, uint size) {
   uint random = (k + (GROUP << 14)) * 0x9E3779B1u + seed;
   random = (random ^ random >> 16) * 0x85EBCA6Bu;

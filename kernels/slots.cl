@@ -16,10 +16,13 @@ typedef struct {
 #endif
 } Item;
 
+// One more slot, with the greatest item, stands for whatever is beyond an end.
+#define BEYOND PADDED(SLOTS)
+
 typedef struct {
-  Word words[PADDED(SLOTS)];
+  Word words[BEYOND + 1];
 #if TAGGED
-  Tag tags[PADDED(SLOTS)];
+  Tag tags[BEYOND + 1];
 #endif
 } Slots;
 
@@ -103,6 +106,7 @@ INLINE void merge_in_registers(Item* run, uint level) {
 // Sorts each aligned 2^min(levels, LOG_RUN) slots. Slots from `size` to the end of their run must
 // hold greatest_item().
 INLINE void sort_runs(local Slots* slots, uint size, uint levels) {
+  if (THREAD == 0) store_item(slots, BEYOND, greatest_item());
   FOR_GROUP (r, CEIL_DIV(size, RUN)) {
     const int at = PADDED(r * RUN);
     Item run[RUN];

@@ -34,6 +34,28 @@ INLINE uint rank_in_team(local ushort* counts, local uint* lanes, uint digit, ui
   return earlier + lower;
 }
 
+#if USE_PTX
+// The same in fewer instructions, but slow if many lanes share a digit. `counts` is aligned to 4.
+INLINE uint rank_scattered(local ushort* counts, uint digit) {
+  const uint earlier = counts[digit];
+  TEAM_BARRIER();
+  atomic_add((local uint*)counts + digit / 2, 1 << digit % 2 * 16);
+  TEAM_BARRIER();
+  // A match takes a turn for each distinct value, so lanes that are alone all give the same one.
+  const bool is_alone = counts[digit] == earlier + 1;
+  uint peers;
+  __asm__ volatile("match.any.sync.b32 %0, %1, -1;" : "=r"(peers) : "r"(is_alone ? ~0u : digit));
+  return earlier + (is_alone ? 0 : popcount(peers & ((1u << LANE) - 1)));
+}
+
+// Whether a row of the team's digits suits that.
+INLINE bool is_scattered(uint digit) {
+  uint peers;
+  __asm__ volatile("match.any.sync.b32 %0, %1, -1;" : "=r"(peers) : "r"(digit));
+  return team_sum(popcount(peers)) < 12 * TEAM_SIZE;
+}
+#endif
+
 // Turns the counts, in a row of `digits` for each team, into the place of each team's first item
 // with each digit. Only the first `used` digits occur. A thread takes adjacent digits, and returns
 // where they end.

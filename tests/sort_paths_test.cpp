@@ -43,17 +43,18 @@ std::string log_of_sort(const Context& context, const Data& keys) {
 class DefaultDispatch : public SetupTest {};
 
 TEST_P(DefaultDispatch, TakesEachPath) {
-  const auto log_for = [&](scl_dtype type, int64_t length) {
-    return log_of_sort(context(), generate(type, {length}, Fill::kUniformBits));
+  const auto log_for = [&](scl_dtype type, const Dims& dims) {
+    return log_of_sort(context(), generate(type, dims, Fill::kUniformBits));
   };
-  EXPECT_THAT(log_for(SCL_U32, 1000), HasSubstr("path: bitonic"));
-  EXPECT_THAT(log_for(SCL_U32, 100000), HasSubstr("path: partition, 1 levels"));
-  EXPECT_THAT(log_for(SCL_U16, 100000), HasSubstr("path: radix"));
+  EXPECT_THAT(log_for(SCL_U32, {1000, 40}), HasSubstr("path: bitonic"));
+  EXPECT_THAT(log_for(SCL_U32, {400000}), HasSubstr("path: partition, 1 levels"));
+  EXPECT_THAT(log_for(SCL_U16, {400000}), HasSubstr("path: counting"));
+  EXPECT_THAT(log_for(SCL_U16, {10000, 40}), HasSubstr("path: radix"));
 }
 
 TEST_P(DefaultDispatch, AroundEachSizeOfGroup) {
   for (const int64_t length : {2048, 2049, 4096, 4097, 8192, 8193}) {
-    check_sort(context(), generate(SCL_F32, {length, 3}, Fill::kSprinkled));
+    check_sort(context(), generate(SCL_F32, {length, 33}, Fill::kSprinkled));
   }
 }
 
@@ -84,8 +85,8 @@ TEST_P(DefaultDispatch, ABatchTakesAsManyLaunchesAsOneLine) {
     return count;
   };
   EXPECT_EQ(launches(SCL_U32, {100, 1000}), 1);
-  EXPECT_EQ(launches(SCL_U32, {20000, 20}), launches(SCL_U32, {20000}));
-  EXPECT_EQ(launches(SCL_U16, {20000, 20}), launches(SCL_U16, {20000}));
+  EXPECT_EQ(launches(SCL_U32, {20000, 80}), launches(SCL_U32, {20000, 40}));
+  EXPECT_EQ(launches(SCL_U16, {20000, 80}), launches(SCL_U16, {20000, 40}));
 }
 
 RUN_ON(DefaultDispatch, kKernels);
@@ -112,6 +113,22 @@ TEST(ForcedPaths, AreTaken) {
     EXPECT_THAT(
         log_of_sort(Context(forced.setup), generate(SCL_U32, {forced.length}, Fill::kUniformBits)),
         HasSubstr(forced.logs));
+  }
+}
+
+// The rank sort takes a sample that is too large for one group. That allows a wider fan, with which
+// pairs need only one level.
+TEST(ForcedPaths, ShareALargeSample) {
+  REQUIRE_ENGINE(Setup::kKernels);
+  int64_t units = 0;
+  ok(scl_device_number(&units, *device_for(Setup::kKernels), SCL_DEVICE_COMPUTE_UNITS));
+  const std::string tuning = kPartitionTuning + ",rank_keys=" + std::to_string(1000 / units + 1);
+  const Context usual({"", Setup::kKernels, tuning});
+  const Context widened({"", Setup::kKernels, tuning + ",max_fan=8,lone_fan=16"});
+  for (const Fill fill : all_fills()) {
+    EXPECT_THAT(log_of_sort(usual, generate(SCL_F32, {17001}, fill)), HasSubstr("draw_sample"));
+    EXPECT_THAT(widened.log_of([&] { check_sort_index(widened, generate(SCL_F32, {2040}, fill)); }),
+                testing::AllOf(HasSubstr("draw_sample"), HasSubstr("1 levels, up to 16")));
   }
 }
 
@@ -148,7 +165,7 @@ TEST(Barriers, MayBeFollowedByABranch) {
 class Variants : public SetupTest {};
 
 TEST_P(Variants, SortAllTheSame) {
-  for (const Dims& dims : {Dims{200, 21}, Dims{9001, 2}, Dims{700001}}) {
+  for (const Dims& dims : {Dims{200, 41}, Dims{9001, 2}, Dims{700001}}) {
     for (const Fill fill : {Fill::kSprinkled, Fill::kAndOfThree}) {
       check_sort(context(), generate(SCL_F32, dims, fill), {}, Placement::kInPlace);
       check_sort_index(context(), generate(SCL_F32, dims, fill), {0, SCL_DESCENDING});

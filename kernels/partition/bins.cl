@@ -53,16 +53,17 @@ INLINE void scan_bins(local Bins* bins, local Scan* scan, bool finds_crowd, loca
   LOCAL_BARRIER();
 }
 
-// `is_unsorted` starts as 0.
-INLINE void sort_binned(local Slots* slots, local uint* is_unsorted, uint size) {
-  sort_nearly_sorted(slots, size);
+// `is_unsorted` starts as 0. The networks are not tried on bins that are known to be crowded.
+INLINE void sort_binned(local Slots* slots, local uint* is_unsorted, uint size, bool is_crowded) {
+  const uint tried = is_crowded ? 0 : size;
+  sort_nearly_sorted(slots, tried);
   // Disorder can only remain in the middle of a run.
-  FOR_GROUP (r, CEIL_DIV(size, RUN)) {
+  FOR_GROUP (r, CEIL_DIV(tried, RUN)) {
     const local Word* middle = &slots->words[PADDED(r * RUN) + RUN / 2];
     if (middle[0] < middle[-1]) atomic_or(is_unsorted, 1);
   }
   LOCAL_BARRIER();
-  if (*is_unsorted) merge_sort(slots, size);
+  if (is_crowded || *is_unsorted) merge_sort(slots, size);
 }
 
 // Sets out[i] to an expression of `word`, which is slot i. The skew aligns the teams' stores with

@@ -1,4 +1,6 @@
 // Puts back the words that were dropped for being equal to a splitter.
+#pragma once
+
 #include "group.cl"
 #include "partition/levels.cl"
 
@@ -39,18 +41,19 @@ KERNEL collect_aside(global uint* work, Job job, Level level, SPAN(Word, saved),
   }
 }
 
-KERNEL fill_equals(global uint* work, Job job, SPAN(Key, keys_out), SPAN(const Word, saved)) {
-  OPEN(keys_out);
-  OPEN(saved);
+// Each of the launch's teams takes its share of the fills, which may be many and short.
+INLINE void fill_equals(global uint* work, Job job, global Key* keys_out,
+                        const global Word* saved) {
   const uint count = FILL_COUNT(work);
-  for (uint f = GROUP; f < count; f += get_num_groups(0)) {
+  NO_UNROLL for (uint f = TEAM * get_num_groups(0) + GROUP; f < count;
+                 f += TEAMS * get_num_groups(0)) {
     const Fill fill = ((const global Fill*)(work + job.fills))[f];
+    const uint end = fill.start + fill.size;
     if (is_ambiguous(job.order, fill.word)) {
-      for (uint i = THREAD; i < fill.size; i += THREADS)
-        keys_out[fill.start + i] = saved[fill.start + i];
+      for (uint i = fill.start + LANE; i < end; i += TEAM_SIZE) keys_out[i] = saved[i];
     } else {
       const Key key = decode(job.order, fill.word);
-      for (uint i = THREAD; i < fill.size; i += THREADS) keys_out[fill.start + i] = key;
+      for (uint i = fill.start + LANE; i < end; i += TEAM_SIZE) keys_out[i] = key;
     }
   }
 }

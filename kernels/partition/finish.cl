@@ -7,6 +7,9 @@
 #define FOR_EACH_IN_TAIL(k) \
   UNROLL for (uint k = 0; k < TAIL_ITEMS; ++k) if (k * THREADS + THREAD < size % BLOCK)
 
+// Looking for crowded bins pays only where the networks are dear.
+#define FINDS_CROWD (sizeof(Word) == 8)
+
 typedef struct {
   Bins bins;
   union {
@@ -14,7 +17,7 @@ typedef struct {
     uint shifts[GATHER_SHIFTS(SLOTS)];
   };
   Runs runs;
-  uint is_unsorted;
+  uint crowd, is_unsorted;
 } Finish;
 
 // Stretches the words from `low` to `high` over 32 bits, which are then scaled to the bins. A word
@@ -57,7 +60,7 @@ INLINE void gather_into_bins(local Finish* s, const global Word* words, uint siz
   }
   FOR_EACH_IN_TAIL(k) atomic_inc(bin_of(s, binning, tail[k]));
   LOCAL_BARRIER();
-  scan_bins(&s->bins, &s->runs.scan, false, 0);
+  scan_bins(&s->bins, &s->runs.scan, FINDS_CROWD, &s->crowd);
 
   FOR_EACH_BLOCK(first, size) {
     uint slot[4];
@@ -90,7 +93,7 @@ KERNEL finish_buckets(global uint* work, Job job, Level level, SPAN(Key, keys_ou
     const Word splitter = splitters[bucket];
     const Word low = bucket == 0 ? (Word)segment.ramp.low : splitters[bucket - 1];
     clear_bins(&s.bins);
-    if (THREAD == 0) s.is_unsorted = 0;
+    if (THREAD == 0) s.crowd = s.is_unsorted = 0;
 
     const uint size = mark_runs(&s.runs, s.shifts, column_of(work, level, segment, index, bucket),
                                 next_run, 0, SLOTS, has_equals ? equals_before(equals, bucket) : 0);
@@ -101,7 +104,7 @@ KERNEL finish_buckets(global uint* work, Job job, Level level, SPAN(Key, keys_ou
     if (size > SLOTS) report_overflow(work, job, (Overflow){index, bucket, start, size});
     if (size != 0 && size <= SLOTS) {
       gather_into_bins(&s, words, size, make_binning(low, min(splitter, (Word)segment.high)));
-      sort_binned(&s.slots, &s.is_unsorted, size);
+      sort_binned(&s.slots, &s.is_unsorted, size, FINDS_CROWD && s.crowd > 4 * RUN);
       STORE_SLOTS(Key, keys_out + keys_out_offset + start, s.slots, size,
                   (uint)(keys_out_offset + start) % TEAM_SIZE, decode(job.order, word));
     }

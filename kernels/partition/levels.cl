@@ -45,6 +45,7 @@ INLINE uint ramp_cell(Ramp ramp, Word word) {
 #define BY_SEARCH 1
 #define BY_SEARCH_AND_EQUALITY 2  // words equal to a splitter are counted and dropped
 #define BY_SEARCH_AND_POSITION 3  // they go by their position and its, so they are shared out
+#define AS_IT_IS 4  // if STABLE, at the last level: every word is `high`, and the fan is 0
 
 typedef struct {
   Ramp ramp;  // its low bound and `high` enclose the sample, not every word
@@ -76,6 +77,8 @@ typedef struct {
   uint bucket_size;             // the mean to aim for
   uint groups;                  // how many work-groups share a segment
   uint is_ragged;               // a first level whose segments differ, so its tiles are listed
+  uint is_last;
+  uint thinning;  // if the rank sort has sorted the sample, how many of its words make one; or 0
 } Level;
 
 // What is left to do at the end: to write copies of a word, or to sort a bucket that overflowed.
@@ -96,6 +99,7 @@ typedef struct {
   uint fills, overflows;
   uint aside_starts;  // for each line, where its zeros and its NaNs go, or NOWHERE
   uint low_bits, greatest_high, greatest_low;  // see halves.cl
+  uint ahead;                                  // how many tiles ahead a split prefetches
 } Job;
 
 #define FILL_COUNT(work) (work)[0]

@@ -1,6 +1,6 @@
 // Chooses how to split each segment, from a sample that one group draws and sorts.
 // If STABLE, each sample is tagged with its number, which rises with its position.
-#include "group.cl"
+#include "group_bounds.cl"
 #include "merge.cl"
 #include "partition/halves.cl"
 #include "sample.cl"
@@ -13,7 +13,7 @@ typedef struct {
     Slots sample;
     uint run_sizes[PADDED(SLOTS)];
   };
-  Word least[TEAM_SIZE], greatest[TEAM_SIZE];
+  Bounds bounds;
   uint counts[MAX_FAN];
   Scan scan;
   uint before, is_uneven, has_ties;
@@ -22,6 +22,9 @@ typedef struct {
 // Every `oversampling`-th word of the sorted sample becomes a splitter.
 INLINE uint oversampling_for(Job job, uint fan) { return min(job.oversampling, SLOTS / fan); }
 INLINE uint sample_size(Job job, uint fan) { return fan * oversampling_for(job, fan) - 1; }
+
+// A sample that many groups have sorted is thinned to fewer words for each bucket.
+#define THINNED(i) (((i) + 1) * level.thinning - 1)
 
 #define SAMPLE(i) s->sample.words[PADDED(i)]
 
@@ -37,22 +40,19 @@ INLINE void set_sample(local Plan* s, uint k, Word word) {
 INLINE void try_ramp(local Plan* s, Job job, Segment* segment) {
   const uint count = sample_size(job, segment->fan);
   FOR_GROUP (b, segment->fan) s->counts[b] = 0;
-  if (THREAD == 0) s->is_uneven = s->has_ties = 0;
+  if (THREAD == 0) {
+    clear_bounds(&s->bounds);
+    s->is_uneven = s->has_ties = 0;
+  }
   LOCAL_BARRIER();
   Word least = WORD_MAX, greatest = 0;
-  if (THREAD < TEAM_SIZE) {
-    for (uint i = THREAD; i < count; i += TEAM_SIZE) {
-      least = min(least, SAMPLE(i));
-      greatest = max(greatest, SAMPLE(i));
-    }
-    s->least[THREAD] = least;
-    s->greatest[THREAD] = greatest;
+  FOR_GROUP (i, count) {
+    least = min(least, SAMPLE(i));
+    greatest = max(greatest, SAMPLE(i));
   }
-  LOCAL_BARRIER();
-  UNROLL for (uint lane = 0; lane < TEAM_SIZE; ++lane) {
-    least = min(least, s->least[lane]);
-    greatest = max(greatest, s->greatest[lane]);
-  }
+  find_bounds(&s->bounds, least, greatest, sizeof(Word) == 8);
+  least = joined(s->bounds.least);
+  greatest = joined(s->bounds.greatest);
 
   // Margins of about four of the sample's gaps leave few words outside the bounds.
   const Word margin = (greatest - least) >> ceil_log2(count / 4 + 1);
@@ -73,24 +73,29 @@ INLINE Word ramp_splitter(Segment segment, uint bucket) {
                                                     : low + (steps << segment.ramp.shift) - 1;
 }
 
-// Completes the segment from its sample, and publishes it.
+// Completes the segment from its sample, and publishes it. If that is sorted already and STABLE,
+// `positions` has where its words came from.
 INLINE void choose_buckets(local Plan* s, global uint* work, Job job, Level level, Segment segment,
-                           bool needs_equality) {
+                           bool needs_equality, const global uint* positions) {
   const uint fan = segment.fan, step = oversampling_for(job, fan), count = sample_size(job, fan);
   pad_slots(&s->sample, count);
   try_ramp(s, job, &segment);
   const bool searches = s->is_uneven || needs_equality;
-  merge_sort(&s->sample, searches ? count : 0);
+  merge_sort(&s->sample, searches && level.thinning == 0 ? count : 0);
   FOR_GROUP (b, fan) {
     Word splitter = WORD_MAX;
-    uint position = 0;
+    uint position = STABLE ? NOWHERE : 0;
     if (b + 1 < fan && searches) {
       const uint i = (b + 1) * step - 1;
       splitter = SAMPLE(i);
+      if (splitter == SAMPLE(i - 1) || splitter == SAMPLE(i + 1)) {
+        atomic_or(&s->has_ties, 1);
 #if STABLE
-      position = sample_position(job.seed, s->sample.tags[PADDED(i)], count, segment.size);
+        position = level.thinning != 0
+                       ? positions[THINNED(i)]
+                       : sample_position(job.seed, s->sample.tags[PADDED(i)], count, segment.size);
 #endif
-      if (splitter == SAMPLE(i - 1) || splitter == SAMPLE(i + 1)) atomic_or(&s->has_ties, 1);
+      }
     } else if (b + 1 < fan) {
       splitter = ramp_splitter(segment, b);
     }
@@ -116,10 +121,33 @@ INLINE void list_own_tiles(local Plan* s, global uint* work, Level level, Segmen
   }
 }
 
+// The k-th word of a line's sample, and its position. The sample ends with enough zeros and NaNs to
+// fill a whole step each, which makes sure that they become splitters.
+INLINE Word draw(Job job, const global Given* keys, const global uint* lows, Segment line, uint k,
+                 uint step, uint* position) {
+  const uint drawn = (line.fan - (SETS_ASIDE ? 2 : 0)) * step - 1;
+  const uint i = *position = sample_position(job.seed, min(k, drawn - 1), drawn, line.size);
+  const Word word = encode(job.order, HALVES ? join_halves(job, keys[i], lows[i]) : keys[i]);
+  if (!SETS_ASIDE || k < drawn) return word;
+  return k < drawn + step ? ZERO_CODE : (Key)job.order.nan_code;
+}
+
+// Draws the large sample of a job's only line, for the rank sort.
+KERNEL draw_sample(Job job, Level level, global Word* sample, global uint* positions,
+                   SPAN(const Given, keys), LOWS) {
+  const Segment line = {.size = job.length, .fan = level.fan};
+  const uint k = get_global_id(0), step = job.oversampling * level.thinning;
+  if (k + 1 >= level.fan * step) return;
+  uint position;
+  sample[k] = draw(job, keys + keys_offset, lows + lows_offset, line, k, step, &position);
+  if (STABLE) positions[k] = position;
+}
+
 // The first level, whose segments are the lines. If it is ragged, `lines` has each one's start and
 // length, in order, with some of length 0; and the count of tiles starts as 0.
 KERNEL plan_lines(global uint* work, Job job, Level level, SPAN(const Given, keys), LOWS,
-                  SPAN(const uint2, lines)) {
+                  SPAN(const uint2, lines), const global Word* sample,
+                  const global uint* positions) {
   local Plan plan;
   local Plan* s = &plan;
   Segment segment = {0};
@@ -140,24 +168,19 @@ KERNEL plan_lines(global uint* work, Job job, Level level, SPAN(const Given, key
   if (STABLE) list_own_tiles(s, work, level, segment);
   if (STABLE && segment.size == 0) return;
 
-  // A word that fills a whole step of the sample is sure to become a splitter.
   const uint step = oversampling_for(job, segment.fan), count = sample_size(job, segment.fan);
-  const uint drawn = SETS_ASIDE ? count - 2 * step : count;
-  FOR_GROUP (i, count - drawn) SAMPLE(drawn + i) = i < step ? ZERO_CODE : (Key)job.order.nan_code;
-
-  for (uint first = THREAD; first < drawn; first += BATCH * THREADS) {
+  FOR_GROUP (i, level.thinning != 0 ? count : 0) set_sample(s, i, sample[THINNED(i)]);
+  for (uint first = THREAD; first < count && level.thinning == 0; first += BATCH * THREADS) {
     Word word[BATCH];
+    uint position;
     UNROLL for (uint j = 0; j < BATCH; ++j) {
-      const uint k = min(first + j * THREADS, drawn - 1);
-      const uint i = sample_position(job.seed, k, drawn, segment.size);
-      word[j] =
-          encode(job.order, HALVES ? join_halves(job, keys[i], lows[lows_offset + i]) : keys[i]);
+      word[j] = draw(job, keys, lows + lows_offset, segment, first + j * THREADS, step, &position);
     }
     UNROLL for (uint j = 0; j < BATCH; ++j) {
-      if (first + j * THREADS < drawn) set_sample(s, first + j * THREADS, word[j]);
+      if (first + j * THREADS < count) set_sample(s, first + j * THREADS, word[j]);
     }
   }
-  choose_buckets(s, work, job, level, segment, SETS_ASIDE);
+  choose_buckets(s, work, job, level, segment, SETS_ASIDE, positions);
 }
 
 // For each of `count` positions in a segment, the run that holds it.
@@ -232,9 +255,13 @@ KERNEL plan_buckets(global uint* work, Job job, Level level, Level above, SPAN(c
   group_add(&s->before, before);
   LOCAL_BARRIER();
   segment.start = parent.start + s->before;
-  request_fill(work, job, splitters_of(work, above, parent_index)[bucket],
-               segment.start + segment.size, STABLE ? 0 : equals[bucket]);
-  if (segment.size == 0) {
+  const global Word* splitter = splitters_of(work, above, parent_index) + bucket;
+  request_fill(work, job, *splitter, segment.start + segment.size, STABLE ? 0 : equals[bucket]);
+  if (STABLE && level.is_last && bucket > 0 && splitter[-1] == *splitter) {
+    segment.method = AS_IT_IS;
+    segment.high = *splitter;
+  }
+  if (segment.size == 0 || segment.method == AS_IT_IS) {
     if (THREAD == 0) *segment_at(work, level, GROUP) = segment;
     return;
   }
@@ -258,7 +285,7 @@ KERNEL plan_buckets(global uint* work, Job job, Level level, Level above, SPAN(c
       if (first + j * THREADS < count) set_sample(s, first + j * THREADS, word[j]);
     }
   }
-  choose_buckets(s, work, job, level, segment, false);
+  choose_buckets(s, work, job, level, segment, false, 0);
 }
 
 // Lists the tiles of a later level. A thread takes one of `level.groups` equal shares of a segment,

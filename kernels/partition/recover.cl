@@ -4,7 +4,7 @@
 //   SLOTS  a power of two here
 #include "group.cl"
 #include "merge.cl"
-#include "partition/levels.cl"
+#include "partition/fill.cl"
 
 typedef struct {
   Slots slots;
@@ -60,11 +60,13 @@ INLINE void merge_across_chunks(global Word* bucket, uint size, uint length) {
   }
 }
 
+// It also does the fills, which saves a launch.
 KERNEL recover_overflows(global uint* work, Job job, Level level, SPAN(Key, keys_out),
-                         SPAN(const Word, words)) {
+                         SPAN(const Word, words), SPAN(const Word, saved)) {
   local Recovery s;
   OPEN(words);
   OPEN(keys_out);
+  fill_equals(work, job, keys_out, saved + saved_offset);
   for (uint o = GROUP; o < OVERFLOW_COUNT(work); o += get_num_groups(0)) {
     const Overflow overflow = ((const global Overflow*)(work + job.overflows))[o];
     const Segment segment = *segment_at(work, level, overflow.segment);

@@ -3,6 +3,7 @@
 // prefix does not tell keys apart, the few that are then out of order are mended. If they are not
 // few, a radix sort takes over.
 //   Word  uint, whatever the key
+#include "group_bounds.cl"
 #include "partition/bucket_runs.cl"
 #include "partition/halves.cl"
 #include "partition/slot_radix.cl"
@@ -27,7 +28,8 @@ typedef struct {
     uint shifts[GATHER_SHIFTS(SLOTS)];
   };
   Runs runs;
-  uint least[2], greatest[2], varying[2];  // low halves, then high ones
+  Bounds bounds;
+  uint varying[2];  // in halves, as the bounds are
   uint crowd, is_unsorted, is_beyond_mending;
 } Finish;
 
@@ -39,29 +41,20 @@ typedef struct {
   bool is_exact;  // no two different keys have one prefix
 } Prefixes;
 
-INLINE Key joined(const local uint* halves) { return upsample(halves[1], halves[0]); }
-
 // From each thread's own bounds, and the bits in which its codes differ from the bucket's first.
 INLINE Prefixes find_prefixes(local Finish* s, Key least, Key greatest, Key varying) {
-  const uint least_high = (ulong)least >> 32, greatest_high = (ulong)greatest >> 32;
-  if (sizeof(Key) == 8) {
-    group_min(&s->least[1], least_high);
-    group_max(&s->greatest[1], greatest_high);
-    group_or(&s->varying[1], (ulong)varying >> 32);
-    LOCAL_BARRIER();
-  }
-  group_min(&s->least[0], sizeof(Key) < 8 || least_high == s->least[1] ? least : ~0u);
-  group_max(&s->greatest[0], sizeof(Key) < 8 || greatest_high == s->greatest[1] ? greatest : 0);
   group_or(&s->varying[0], varying);
-  LOCAL_BARRIER();
+  if (sizeof(Key) == 8) group_or(&s->varying[1], (ulong)varying >> 32);
+  find_bounds(&s->bounds, least, greatest, sizeof(Key) == 8);
+  least = joined(s->bounds.least);
 
   // Rounded numbers share their low bits, and would crowd into a few bins if those counted.
-  const Key range = joined(s->greatest) - joined(s->least), bits = joined(s->varying);
+  const Key range = joined(s->bounds.greatest) - least, bits = joined(s->varying);
   const int shared = bits == 0 ? 0 : KEY_BITS - 1 - clz((Key)(bits & -bits));
   const int needed = (int)(KEY_BITS - clz(range)) - (int)(32 - SLOT_BITS);
   const uint shift = max(shared, needed);
-  const Prefixes prefixes = {joined(s->least),      shift,          shared,
-                             KEY_BITS - clz(range), range >> shift, needed <= shared};
+  const Prefixes prefixes = {least,          shift,           shared, KEY_BITS - clz(range),
+                             range >> shift, needed <= shared};
   return prefixes;
 }
 
@@ -97,7 +90,7 @@ INLINE bool sort_proxies(local Finish* s, KeyOrder order, const Key* key, uint s
   }
   if (BLOCK < RUN) pad_slots(&s->proxies, padded);
   LOCAL_BARRIER();
-  sort_binned(&s->proxies, &s->is_unsorted, gives_up ? 0 : size);
+  sort_binned(&s->proxies, &s->is_unsorted, gives_up ? 0 : size, false);
   return !gives_up;
 }
 
@@ -158,6 +151,13 @@ INLINE void mend_ties(local Finish* s, KeyOrder order, uint size) {
   LOCAL_BARRIER();
 }
 
+INLINE void put(Job job, global Given* keys_out, global uint* lows, global Value* values_out,
+                uint i, Key key, Value value) {
+  keys_out[i] = HALVES ? high_half(job, key) : key;
+  if (HALVES) lows[i] = low_half(job, key);
+  if (HAS_VALUES) values_out[i] = value;
+}
+
 // Sorts a bucket whose runs are marked. A size of 0 does nothing.
 INLINE void finish_bucket(local Finish* s, Job job, global Given* keys_out, global uint* lows,
                           global Value* values_out, const global Key* keys,
@@ -195,15 +195,15 @@ INLINE void finish_bucket(local Finish* s, Job job, global Given* keys_out, glob
   FOR_EACH_BLOCK(first, are_equal ? padded : 0) {
     FOR_EACH_ITEM (j, first) {
       const uint i = FIRST_ITEM + STEP(j);
-      if (i >= size) continue;
-      keys_out[i] = HALVES ? high_half(job, key[j]) : key[j];
-      if (HALVES) lows[i] = low_half(job, key[j]);
-      if (HAS_VALUES) values_out[i] = value[j];
+      if (i < size) put(job, keys_out, lows, values_out, i, key[j], value[j]);
     }
   }
   if (are_equal) size = padded = 0;
 
-  const bool by_prefixes = sort_proxies(s, order, key, size, padded, prefixes);
+  // One pass of the radix sort costs less than the bins.
+  const bool has_one_digit = size != 0 && prefixes.end_bit <= prefixes.low_bit + DIGIT_BITS;
+  const bool by_prefixes = (ON_CPU || !has_one_digit) &&
+                           sort_proxies(s, order, key, size, padded, prefixes) && !has_one_digit;
   const bool mends = by_prefixes && !prefixes.is_exact;
   if (ON_CPU || mends) mend_ties(s, order, mends ? size : 0);
   if (!by_prefixes || s->is_beyond_mending) {
@@ -225,6 +225,29 @@ INLINE void finish_bucket(local Finish* s, Job job, global Given* keys_out, glob
 #endif
 }
 
+// Writes one of `shares` of a segment of equal keys, which the split has left in order.
+INLINE void copy_equals(Job job, Segment segment, uint share, uint shares, global Given* keys_out,
+                        global uint* lows, global Value* values_out, const global Key* keys,
+                        const global Value* values) {
+  const bool reads_keys = is_ambiguous(job.order, segment.high);
+  const uint end = segment.start + segment.size;
+  NO_UNROLL for (long first = (segment.start & -TEAM_SIZE) + share * SLOTS + THREAD; first < end;
+                 first += shares * SLOTS) {
+    Key key[ITEMS];
+    Value value[ITEMS];
+    UNROLL for (uint j = 0; j < ITEMS; ++j) {
+      const uint i = clamp((uint)first + j * THREADS, segment.start, end - 1);
+      key[j] = reads_keys ? keys[i] : decode(job.order, segment.high);
+      if (HAS_VALUES) value[j] = values[i];
+    }
+    UNROLL for (uint j = 0; j < ITEMS; ++j) {
+      const uint i = first + j * THREADS;
+      if (i - segment.start < segment.size)
+        put(job, keys_out, lows, values_out, i, key[j], value[j]);
+    }
+  }
+}
+
 KERNEL finish_buckets(global uint* work, Job job, Level level, SPAN(Given, keys_out),
                       SPAN(Value, values_out), SPAN(const Key, keys), SPAN(const Value, values),
                       LOWS) {
@@ -240,6 +263,10 @@ KERNEL finish_buckets(global uint* work, Job job, Level level, SPAN(Given, keys_
   if (HALVES && IS_REFUSED(work)) bucket = NOWHERE;
   const Segment segment = *segment_at(work, level, index);
   const uint groups = level.is_ragged ? CEIL_DIV(segment.size, TILE) : level.groups;
+  if (segment.method == AS_IT_IS && bucket != NOWHERE) {
+    copy_equals(job, segment, bucket, groups, keys_out + keys_out_offset, lows + lows_offset,
+                values_out + values_out_offset, keys, values);
+  }
   if (bucket >= segment.fan) return;
 
   // Each bucket's runs are read while the one before it is sorted.
@@ -247,8 +274,8 @@ KERNEL finish_buckets(global uint* work, Job job, Level level, SPAN(Given, keys_
   do {
     clear_bins(&s.bins);
     if (THREAD == 0) {
-      s.least[0] = s.least[1] = ~0u;
-      s.greatest[0] = s.greatest[1] = s.varying[0] = s.varying[1] = 0;
+      clear_bounds(&s.bounds);
+      s.varying[0] = s.varying[1] = 0;
       s.crowd = s.is_unsorted = s.is_beyond_mending = 0;
     }
     const uint size = mark_runs(&s.runs, s.shifts, column_of(work, level, segment, index, bucket),

@@ -21,15 +21,15 @@ typedef struct {
     uint4 count_octets[TEAMS * MAX_FAN / 8];
   };
   Word splitters[PADDED(MAX_FAN)];
-  ushort ties[MAX_FAN];  // the last place in the tile where a splitter's equal is in its bucket
+  uint ties[MAX_FAN];  // splitters within the tile: a padded index, and above it the place
   uint heads[GATHER_ROWS(TILE)];
   Scan scan;
-  uint first_bucket, has_ties;
+  uint first_bucket, tie_count;
 } Split;
 
 INLINE void clear_counts(local Split* s) {
   FOR_GROUP (i, TEAMS * MAX_FAN / 8) s->count_octets[i] = 0;
-  if (THREAD == 0) s->first_bucket = s->has_ties = 0;
+  if (THREAD == 0) s->first_bucket = s->tie_count = 0;
 }
 
 // A splitter that lies before the tile has all of the tile's equals after it, so it acts as the
@@ -42,27 +42,24 @@ INLINE void load_splitters(local Split* s, global uint* work, Level level, Segme
   if (segment.method == BY_RAMP) return;
   FOR_GROUP (b, 1 << ceil_log2(segment.fan)) {
     Word splitter = b < segment.fan ? splitters_of(work, level, index)[b] : WORD_MAX;
-    uint tie = TILE;
     if (segment.method == BY_SEARCH_AND_POSITION && b + 1 < segment.fan) {
       const uint position = splitter_positions_of(work, level, index)[b];
-      if (position >= tile * TILE) {
-        tie = min(position - tile * TILE, (uint)TILE);
-      } else if (splitter != 0) {
+      if (position / TILE == tile) {
+        s->ties[atomic_inc(&s->tie_count)] = PADDED(b) | position % TILE << 16;
+      } else if (position / TILE < tile && splitter != 0) {
         --splitter;
-      } else {
+      } else if (position / TILE < tile) {
         atomic_max(&s->first_bucket, b + 1);
       }
     }
     s->splitters[PADDED(b)] = splitter;
-    s->ties[b] = tie;
-    if (tie < TILE) atomic_or(&s->has_ties, 1);
   }
 }
 
 // Only a segment's last tile is short, and its padding goes at the end of the last bucket.
 INLINE void find_buckets(local Split* s, uint* buckets, KeyOrder order, const Key* key, uint size,
                          Segment segment) {
-  const uint first_bucket = s->first_bucket, has_ties = s->has_ties;
+  const uint first_bucket = s->first_bucket, tie_count = s->tie_count;
   FOR_EACH_BATCH(first) {
     uint* bucket = buckets + first;
     Word word[BATCH];
@@ -77,17 +74,32 @@ INLINE void find_buckets(local Split* s, uint* buckets, KeyOrder order, const Ke
         bucket[k] = max(bucket[k] / 4 - gaps, first_bucket);
       }
     }
-    if (has_ties) {
-      FOR_EACH_IN_BATCH(k) {
-        while (s->ties[bucket[k]] < FIRST_ITEM + (first + k) * TEAM_SIZE &&
-               s->splitters[PADDED(bucket[k])] == word[k]) {
-          ++bucket[k];
-        }
-      }
+    NO_UNROLL for (uint t = 0; t < tie_count; ++t) {
+      const int passed = (s->ties[t] >> 16) - (FIRST_ITEM + first * TEAM_SIZE);
+      if (passed >= (BATCH - 1) * TEAM_SIZE) continue;
+      const Word splitter = s->splitters[s->ties[t] & 0xFFFF];
+      FOR_EACH_IN_BATCH(k) bucket[k] += (word[k] == splitter) & ((int)(k * TEAM_SIZE) > passed);
     }
     if (size < TILE) {
       FOR_EACH_IN_BATCH(k) bucket[k] = IS_HELD(first + k) ? bucket[k] : segment.fan - 1;
     }
+  }
+}
+
+// Puts each item's rank in the high half of its bucket.
+INLINE void rank_items(local ushort* counts, local uint* lanes, uint* bucket) {
+#if USE_PTX
+  if (is_scattered(bucket[0])) {
+    FOR_EACH_ITEM (j) {
+      bucket[j] += rank_scattered(counts, bucket[j]) << 16;
+      KEEP_PACKED(bucket[j]);
+    }
+    return;
+  }
+#endif
+  UNROLL_BARRIERS for (uint j = 0; j < ITEMS; ++j) {
+    bucket[j] += rank_in_team(counts, lanes, bucket[j], MAX_FAN) << 16;
+    KEEP_PACKED(bucket[j]);
   }
 }
 
@@ -113,13 +125,10 @@ INLINE void split_tile(local Split* s, global uint* work, Job job, Level level, 
   const uint size = tile.size;
   load_splitters(s, work, level, segment, tile.segment, tile.index);
   LOCAL_BARRIER();
-  uint bucket[ITEMS];  // and then its rank in the high half
+  uint bucket[ITEMS];
   find_buckets(s, bucket, job.order, key, size, segment);
   local ushort* counts = s->counts[TEAM];
-  UNROLL_BARRIERS for (uint j = 0; j < ITEMS; ++j) {
-    bucket[j] += rank_in_team(counts, s->lanes[TEAM], bucket[j], MAX_FAN) << 16;
-    KEEP_PACKED(bucket[j]);
-  }
+  rank_items(counts, s->lanes[TEAM], bucket);
   GLOBAL_BARRIER();
   place_runs(s, work, level, segment, tile.segment, tile.index, size);
 
@@ -145,6 +154,25 @@ INLINE void split_tile(local Split* s, global uint* work, Job job, Level level, 
       if (HAS_VALUES) values_out[j * THREADS] = staged_value;
     }
   }
+}
+
+// Gathers a tile of equal keys, which is in order already. The finish can write the keys without
+// reading them, unless they are zeros or NaNs.
+INLINE void pass_on(local Split* s, KeyOrder order, Segment segment, uint size,
+                    global Key* keys_out, global Value* values_out, const global Key* keys,
+                    const global Value* values) {
+#define PASS_ON(Type, to, from)                                                                  \
+  {                                                                                              \
+    Type held[ITEMS];                                                                            \
+    FOR_EACH_ITEM (j) {                                                                          \
+      if (IS_HELD(j)) held[j] = from[source_of(s->heads, s->shifts, FIRST_ITEM, j * TEAM_SIZE)]; \
+    }                                                                                            \
+    FOR_EACH_ITEM (j) {                                                                          \
+      if (IS_HELD(j)) (to + FIRST_ITEM)[j * TEAM_SIZE] = held[j];                                \
+    }                                                                                            \
+  }
+  if (is_ambiguous(order, segment.high)) PASS_ON(Key, keys_out, keys);
+  if (HAS_VALUES) PASS_ON(Value, values_out, values);
 }
 
 #define SPLIT_PARAMETERS(Input)                                          \
@@ -178,6 +206,11 @@ KERNEL split_lines(global uint* work, Job job, Level level, SPLIT_PARAMETERS(Giv
     value[j] = tile.index * TILE + FIRST_ITEM + j * TEAM_SIZE;
     if (PAYLOAD == PAYLOAD_VALUES) value[j] = IS_HELD(j) ? values[j * TEAM_SIZE] : 0;
   }
+  if (job.ahead != 0 && !level.is_ragged && (job.length - 1) / TILE - tile.index > job.ahead) {
+    const uint distance = job.ahead * TILE + THREAD * ITEMS - FIRST_ITEM;
+    PREFETCH(keys + distance, ITEMS);
+    if (PAYLOAD == PAYLOAD_VALUES) PREFETCH(values + distance, ITEMS);
+  }
   const Segment segment = *segment_at(work, level, tile.segment);
 #if HALVES
   uint high_most = 0, low_most = 0;
@@ -209,8 +242,14 @@ KERNEL split_buckets(global uint* work, Job job, Level level, Level above, SPLIT
 
   const uint size = tile.size;
   const Segment segment = *segment_at(work, level, tile.segment);
+  const uint start = segment.start + tile.index * TILE;
   mark_tile_runs(s.heads, s.shifts, work, level, above, tile);
   LOCAL_BARRIER();
+  if (segment.method == AS_IT_IS) {
+    pass_on(&s, job.order, segment, size, keys_out + keys_out_offset + start,
+            values_out + values_out_offset + start, keys, values);
+    return;
+  }
 
   Key key[ITEMS];
   Value value[ITEMS];
@@ -221,7 +260,6 @@ KERNEL split_buckets(global uint* work, Job job, Level level, Level above, SPLIT
     if (HAS_VALUES) value[j] = values[source];
   }
   if (!USE_PTX) LOCAL_BARRIER();  // before `lanes` takes the place of `shifts`
-  const uint start = segment.start + tile.index * TILE;
   split_tile(&s, work, job, level, segment, tile, key, value, keys_out + keys_out_offset + start,
              values_out + values_out_offset + start);
 }

@@ -9,56 +9,39 @@
 namespace scl {
 namespace {
 
-// Measured on an H100.
-void tune_for_hopper(Tuning& tuning) {
-  tuning.local_bytes = 112 << 10;  // half of a multiprocessor's, less what the driver takes
-  tuning.short_registers = 80;
+// Settings are written as in SORTCL_TUNING, and as bench/tune.py prints them.
+struct Family {
+  bool (*includes)(const Device& device);
+  const char* settings;
+};
 
-  // Writing part of a 32-byte sector is slow, so the longer a digit's run, the better.
-  tuning.radix_threads = 512;
-  tuning.radix_tile = 16384;
-  tuning.radix_registers = 128;
+constexpr Family kFamilies[] = {
+    // Compiling takes longer than specialising saves, and a few cores are soon filled.
+    {[](const Device& device) { return device.kind == SCL_DEVICE_CPU; },
+     "specialises=0,rank_keys=0"},
 
-  tuning.select_lone_threads = 512;
-  tuning.select_lone_slots = 8192;
-  tuning.select_counted = 1 << 28;
-  tuning.select_registers = 64;
-  tuning.sift_items = 32;
-  tuning.sift_registers = 64;
-
-  tuning.reduce_batch = 16;
-  tuning.reduce_groups = 16;
-
-  // The best of seven sets for 131072 x 1024 x 128, and 17% faster than CLBlast's own.
-  tuning.gemm_mwg = tuning.gemm_nwg = 64;
-  tuning.gemm_kwi = tuning.gemm_mdim = tuning.gemm_ndim = 8;
-  tuning.gemm_strn = 1;
-
-  // Two levels then reach 2^29 keys, in runs of about a cache line.
-  tuning.max_fan = 512;
-  tuning.split_tile = {8192, 8192, 8192, 6144};
-  tuning.finish_slots = {8192, 8192, 8192, 8192};
-  tuning.plan_threads = 512;
-  tuning.plan_registers = 64;
-  // Three groups of 4-byte words fit a multiprocessor without spilling, or two of anything larger.
-  tuning.split_registers = {80, 128, 128, 128};
-  tuning.finish_registers = {80, 128, 64, 64};
-  // The stable finish waits on its barriers, and more threads hide that.
-  tuning.finish_threads = {256, 256, 512, 512};
-  tuning.finish_bins = {3072, 3072, 2048, 2048};
-}
-
-Tuning table_row(const Device& device) {
-  Tuning tuning;
-  tuning.largest_group = device.largest_group;
-  tuning.local_bytes = device.local_bytes;
-  tuning.staging_bytes = device.shares_host_memory ? 0 : 16 << 20;
-  tuning.f64 = device.has_f64 ? 1 : 0;
-  tuning.ptx = device.nvidia_generation >= 8 ? 1 : 0;  // the first with `redux`
-  tuning.specialises = device.kind == SCL_DEVICE_CPU ? 0 : 1;
-  if (device.nvidia_generation == 9) tune_for_hopper(tuning);
-  return tuning;
-}
+    // Measured on an H100.
+    {[](const Device& device) { return device.nvidia_generation == 9; },
+     // Half of a multiprocessor's local memory, less what the driver takes.
+     "local_bytes=114688,short_registers=80,rank_threads=512,"
+     "counting_threads=1024,counting_groups=2,counting_registers=32,"
+     // Writing part of a 32-byte sector is slow, so the longer a digit's run, the better.
+     "radix_threads=512,radix_tile=16384,radix_registers=128,"
+     // Two levels then reach 2^29 keys, in runs of about a cache line.
+     "max_fan=512,split_tile=8192,split_tile_stable_64=6144,finish_slots=8192,"
+     "lone_fan=1024,split_ahead=132,plan_threads=512,plan_registers=64,"
+     // Three groups of 4-byte words fit a multiprocessor without spilling, or two of anything
+     // larger.
+     "split_registers=128,split_registers_32=80,"
+     "finish_registers=64,finish_registers_32=80,finish_registers_64=128,"
+     // The stable finish waits on its barriers, and more threads hide that.
+     "finish_threads_stable_32=512,finish_threads_stable_64=512,"
+     "finish_bins_stable_32=2048,finish_bins_stable_64=2048,"
+     "select_lone_threads=512,select_lone_slots=8192,select_counted=268435456,select_registers=64,"
+     "sift_items=32,sift_registers=64,reduce_batch=16,reduce_groups=16,"
+     // The best of seven sets for 131072 x 1024 x 128, and 17% faster than CLBlast's own.
+     "gemm_mwg=64,gemm_nwg=64,gemm_kwi=8,gemm_mdim=8,gemm_ndim=8,gemm_strn=1"},
+};
 
 // Values are clamped to what the kernels can work with, and unknown names are passed over, so that
 // a setting written for one version runs under any other.
@@ -78,6 +61,15 @@ void set(Tuning& tuning, const Device& device, const std::string& name, int64_t 
   offer("largest_group", tuning.largest_group, 1, device.largest_group);
   offer("local_bytes", tuning.local_bytes, 16 << 10, 1 << 20);
   offer("staging_bytes", tuning.staging_bytes, 0, 1 << 30);
+  offer("rank_keys", tuning.rank_keys, 0, 1 << 16);
+  offer("rank_threads", tuning.rank_threads, 1, 1024);
+  offer("rank_tile", tuning.rank_tile, 32, std::min<int64_t>(device.local_bytes / 16, 2048));
+  offer("rank_fan", tuning.rank_fan, 2, 256);
+  offer("counting_from", tuning.counting_from, 0, INT64_MAX);
+  offer("counting_threads", tuning.counting_threads, 1, 1024);
+  offer("counting_groups", tuning.counting_groups, 1, 1024);
+  offer("counting_registers", tuning.counting_registers, 0, 255);
+  offer("split_ahead", tuning.split_ahead, 0, 1 << 16);
   offer("short_line", tuning.short_line, 0, 16384);
   offer("short_slots", tuning.short_slots, 32, 16384);
   offer("bitonic_levels", tuning.bitonic_levels, 4, 8);
@@ -87,6 +79,7 @@ void set(Tuning& tuning, const Device& device, const std::string& name, int64_t 
   offer("position_bytes", tuning.position_bytes, 4, 8);
   offer("partition_from", tuning.partition_from, 0, INT64_MAX);
   offer("max_fan", tuning.max_fan, 8, 1024);
+  offer("lone_fan", tuning.lone_fan, 8, 1024);
   offer("oversampling", tuning.oversampling, 2, 256);
   offer("bucket_percent", tuning.bucket_percent, 10, 1000);
   offer("plan_threads", tuning.plan_threads, 1, 1024);
@@ -139,11 +132,8 @@ void set(Tuning& tuning, const Device& device, const std::string& name, int64_t 
   offer("host_shared_line", tuning.host_shared_line, 1, INT64_MAX);
 }
 
-}  // namespace
-
-Tuning tuning_for(const Device& device) {
-  Tuning tuning = table_row(device);
-  std::istringstream settings(environment("SORTCL_TUNING").value_or(""));
+void set_all(Tuning& tuning, const Device& device, const std::string& list) {
+  std::istringstream settings(list);
   for (std::string setting; std::getline(settings, setting, ',');) {
     if (setting.empty()) continue;
     const size_t equals = std::min(setting.find('='), setting.size() - 1);
@@ -155,6 +145,21 @@ Tuning tuning_for(const Device& device) {
     }
     set(tuning, device, setting.substr(0, equals), value);
   }
+}
+
+}  // namespace
+
+Tuning tuning_for(const Device& device) {
+  Tuning tuning;
+  tuning.largest_group = device.largest_group;
+  tuning.local_bytes = device.local_bytes;
+  tuning.staging_bytes = device.shares_host_memory ? 0 : 16 << 20;
+  tuning.f64 = device.has_f64 ? 1 : 0;
+  tuning.ptx = device.nvidia_generation >= 8 ? 1 : 0;  // the first with `redux`
+  for (const Family& family : kFamilies) {
+    if (family.includes(device)) set_all(tuning, device, family.settings);
+  }
+  set_all(tuning, device, environment("SORTCL_TUNING").value_or(""));
   return tuning;
 }
 

@@ -23,6 +23,16 @@ struct Tuning {
 
   // Each *_registers is a thread's limit on NVIDIA, or 0 for the compiler's choice.
 
+  int64_t rank_keys = 1024;  // the most that the rank sort takes, for each compute unit
+  int64_t rank_threads = 256;
+  int64_t rank_tile = 1024;  // the most that its first pass sorts
+  int64_t rank_fan = 16;     // the most runs that a later pass merges
+
+  int64_t counting_from = 2;  // the fewest keys for each possible value that are worth counting
+  int64_t counting_threads = 256;
+  int64_t counting_groups = 4;  // for each compute unit
+  int64_t counting_registers = 0;
+
   int64_t short_line = 8192;   // the longest that is sorted on chip
   int64_t short_slots = 2048;  // the fewest that a group of short lines fills
   int64_t bitonic_levels = 6;  // log2 of the length beyond which merging takes over
@@ -35,6 +45,7 @@ struct Tuning {
 
   int64_t partition_from = 0;  // the shortest line that the partition sort takes
   int64_t max_fan = 256;
+  int64_t lone_fan = 256;  // of a stable sort for which one level is then enough
   // The mean bucket is half of what the finish holds. With 32 samples to a bucket, about one in a
   // million is twice the mean.
   int64_t bucket_percent = 50;
@@ -42,6 +53,7 @@ struct Tuning {
   int64_t plan_threads = 256;
   int64_t plan_registers = 0;
   int64_t finish_buckets = 8;  // to a group
+  int64_t split_ahead = 0;     // how many tiles ahead a split prefetches, or 0 for none
   // These have a value for 32-bit keys and one for 64-bit keys, alone and then in the stable sort.
   using ByKind = std::array<int64_t, 4>;
   ByKind split_threads{256, 256, 256, 256};

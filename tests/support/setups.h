@@ -13,13 +13,15 @@ inline const Setup kHostWide{"host_wide", Setup::kHost, "position_bytes=8"};
 inline const Setup kKernels{"kernels", Setup::kKernels, ""};
 
 inline const std::string kRadixTuning =
-    "short_line=0,partition_from=1000000000000,radix_threads=64,radix_tile=256,radix_groups=2";
+    "rank_keys=0,short_line=0,counting_from=1000000000000,partition_from=1000000000000,"
+    "radix_threads=64,radix_tile=256,radix_groups=2";
 inline const Setup kRadix{"radix", Setup::kKernels, kRadixTuning};
 
 // Buckets average 128 words, so there is one level up to 2048 words and two up to 19584.
 inline const std::string kPartitionTuning =
     "short_line=0,max_fan=16,split_threads=32,split_tile=128,finish_threads=32,finish_slots=256,"
-    "finish_bins=256,plan_threads=32,bucket_percent=50,radix_threads=64,radix_tile=256";
+    "finish_bins=256,plan_threads=32,bucket_percent=50,radix_threads=64,radix_tile=256,"
+    "rank_keys=0";
 inline const Setup kPartition{"partition", Setup::kKernels, kPartitionTuning};
 
 // Buckets are made several times too large for the finish.

@@ -28,6 +28,10 @@ struct SortJob : KeyLines {
   int value_bytes = 0;
   Span values{};  // only with Payload::kValues
   Span values_out{};
+
+  bool is_in_place() const {
+    return keys == keys_out || (payload == Payload::kValues && values == values_out);
+  }
 };
 
 // Sorts the segments of one line, and copies the rest of it. It has no Payload::kPositions.

@@ -21,9 +21,9 @@ struct ItemFormat {
 
 int64_t most_slots(Context& context, const ItemFormat& format) {
   const int64_t bytes = format.word_bytes + (format.tagged ? 2 : 0);
-  // Padding adds at most a sixteenth.
+  // Padding adds at most a sixteenth, and a slot.
   return floor_pow2(
-      std::min(context.queue().local_bytes() * 16 / 17 / bytes, most_items(context.tuning())));
+      std::min(context.queue().local_bytes() * 16 / 17 / bytes - 1, most_items(context.tuning())));
 }
 
 int64_t slots_for(Context& context, const SortJob& job, int64_t length) {

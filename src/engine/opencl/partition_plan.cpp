@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/integers.h"
-#include "engine/opencl/primitives.h"
+#include "engine/opencl/sort_paths.h"
 
 namespace scl::opencl {
 namespace {
@@ -14,13 +14,13 @@ constexpr int64_t kSegmentBytes = 56;
 constexpr int64_t kTileBytes = 24;
 constexpr int64_t kTaskBytes = 16;
 
-// Long enough to keep a group busy, short enough to share one value among all groups.
-constexpr int64_t kFillSize = 16384;
+// Long enough to keep a team busy, short enough to share one value among all teams.
+constexpr int64_t kFillSize = 2048;
 
 int64_t finish_bytes(const PartitionPlan& plan, const SortJob& job, const Tuning& tuning) {
   const auto padded = [&](int64_t bytes) { return plan.slots * bytes * (128 + bytes) / 128; };
   const int64_t shared = plan.slots / 8 + local_overhead(tuning, tuning.finish_threads[plan.kind]);
-  const int64_t planning = tuning.max_fan * 4 + 512;
+  const int64_t planning = plan.max_fan * 4 + 512;
   if (!plan.is_stable) return shared + padded(plan.word_bytes) + std::max(plan.bins * 4, planning);
   const int64_t recovering = (padded(plan.word_bytes) + padded(8) / 4 + 2 * padded(4)) / 2;
   const int64_t finishing = plan.slots * std::max(job.key_bytes, job.value_bytes) + padded(4) +
@@ -36,15 +36,16 @@ int64_t split_bytes(const PartitionPlan& plan, const SortJob& job, const Tuning&
     return shared + plan.tile * plan.word_bytes + buckets * (plan.word_bytes + 8);
   const int64_t counts = ceil_div(plan.split_threads, kTeamSize) * plan.max_fan;
   return shared + std::max(plan.tile * std::max(job.key_bytes + job.value_bytes, 4), counts * 4) +
-         counts * 2 + buckets * (plan.word_bytes + 2);
+         counts * 2 + buckets * (plan.word_bytes + 4);
 }
 
 // The tuned sizes, shrunk until each kernel's struct fits in local memory.
-PartitionPlan fit_sizes(Context& context, const SortJob& job, bool is_stable) {
+PartitionPlan fit_sizes(Context& context, const SortJob& job, bool is_stable, int64_t max_fan) {
   const Tuning& tuning = context.tuning();
   const int64_t local_bytes = context.queue().local_bytes();
   PartitionPlan plan{};
   plan.is_stable = is_stable;
+  plan.max_fan = max_fan;
   plan.sets_aside = job.order.is_float() && !is_stable;
   plan.word_bytes = std::max(job.key_bytes, 4);
   plan.kind = plan.word_bytes / 8 + (is_stable ? 2 : 0);
@@ -66,7 +67,7 @@ PartitionPlan fit_sizes(Context& context, const SortJob& job, bool is_stable) {
   plan.plan_threads = std::min(tuning.plan_threads, plan.slots / 8);
 
   // A sample fills the same slots, and needs several words for each bucket.
-  plan.max_fan = floor_pow2(std::clamp<int64_t>(plan.slots / 8, 8, tuning.max_fan));
+  plan.max_fan = floor_pow2(std::clamp<int64_t>(plan.slots / 8, 8, max_fan));
   plan.tile = std::min(tuning.split_tile[plan.kind] / shrink, most_items(tuning));
   for (;; plan.tile /= 2) {
     // A thread takes 2 or 4 keys, or batches of 8.
@@ -82,10 +83,33 @@ int64_t mean_bucket(const PartitionPlan& plan, const Tuning& tuning) {
   return plan.slots * tuning.bucket_percent / 100;
 }
 
+// The size of the first level's sample, if it is too large for one group and the rank sort can take
+// it. Otherwise 0, and one group makes do with what it can hold.
+int64_t shared_sample_size(const Context& context, const SortJob& job, const PartitionPlan& plan,
+                           int64_t fan) {
+  // Even segments save the next level from overflows, which is worth more samples in a long line.
+  const int64_t usual = context.tuning().oversampling;
+  const int64_t step = std::clamp(job.length / fan / 8192, usual, 4 * usual);
+  const int64_t size = fan * round_up(step, kThinnedSampling) - 1;
+  const bool suits = job.lines == 1 && size > plan.slots * 9 / 8 &&
+                     suits_rank_sort(context, {{job.order, job.key_bytes, size, 1, {}}});
+  return suits ? size : 0;
+}
+
+// A stable split costs so much that a wider fan than usual pays, where it saves the second level.
+PartitionPlan widen_if_enough(Context& context, const SortJob& job, const PartitionPlan& usual,
+                              int64_t buckets) {
+  const int64_t fan = context.tuning().lone_fan;
+  if (!usual.is_stable || buckets <= usual.max_fan || buckets > fan) return usual;
+  const PartitionPlan wide = fit_sizes(context, job, true, fan);
+  const bool fits = wide.max_fan >= buckets && wide.tile == usual.tile && wide.slots == usual.slots;
+  return fits && shared_sample_size(context, job, wide, buckets) != 0 ? wide : usual;
+}
+
 // The fan of each level for lines of even segments. Later segments differ in size, so the last
 // level gives each as many buckets as it needs, up to twice this.
 std::vector<int64_t> choose_fans(int64_t buckets, int64_t max_fan, int64_t extra) {
-  if (buckets + extra <= max_fan) return {buckets + extra};
+  if (buckets + extra <= max_fan + max_fan / 64) return {std::min(buckets + extra, max_fan)};
   const double later_fan = 0.6 * double(max_fan);
   int levels = 2;
   while (double(max_fan - extra) * std::pow(later_fan, levels - 1) < double(buckets)) ++levels;
@@ -102,18 +126,25 @@ std::vector<int64_t> choose_fans(int64_t buckets, int64_t max_fan, int64_t extra
 }  // namespace
 
 int64_t one_level_reach(Context& context, const SortJob& job) {
-  const PartitionPlan plan = fit_sizes(context, job, true);
+  const PartitionPlan plan = fit_sizes(context, job, true, context.tuning().max_fan);
   return plan.max_fan * mean_bucket(plan, context.tuning());
 }
 
 std::optional<PartitionPlan> plan_partition_sort(Context& context, const SortJob& job,
                                                  const RaggedLines* ragged) {
-  if (job.elements() > kMostPartitioned) return {};
+  if (job.elements() > kMostIn32Bits) return {};
   const Tuning& tuning = context.tuning();
-  PartitionPlan plan = fit_sizes(context, job, job.payload != Payload::kNone || ragged != nullptr);
+  PartitionPlan plan =
+      fit_sizes(context, job, job.payload != Payload::kNone || ragged != nullptr, tuning.max_fan);
   const int64_t lines = ragged != nullptr ? ragged->count : job.lines;
   const int64_t length = ragged != nullptr ? ragged->longest : job.length;
-  if (ragged != nullptr) plan.lines = ragged->table;
+  const int64_t bucket_size = mean_bucket(plan, tuning);
+  const int64_t buckets = ceil_div(length, bucket_size);
+  if (ragged != nullptr) {
+    plan.lines = ragged->table;
+  } else {
+    plan = widen_if_enough(context, job, plan, buckets);
+  }
 
   int64_t used = 8;  // uints, after the counters
   const auto reserve = [&](int64_t bytes) {
@@ -124,8 +155,8 @@ std::optional<PartitionPlan> plan_partition_sort(Context& context, const SortJob
 
   // Zeros and NaNs take a splitter each.
   const int64_t extra = plan.sets_aside ? 2 : 0;
-  const int64_t bucket_size = mean_bucket(plan, tuning);
-  const std::vector<int64_t> fans = choose_fans(ceil_div(length, bucket_size), plan.max_fan, extra);
+  const std::vector<int64_t> fans = choose_fans(buckets, plan.max_fan, extra);
+  if (ragged == nullptr) plan.shared_sample = shared_sample_size(context, job, plan, fans[0]);
   int64_t segments = lines;
   int64_t segment_size = length;
   int64_t all_buckets = 0;
@@ -150,6 +181,8 @@ std::optional<PartitionPlan> plan_partition_sort(Context& context, const SortJob
     level.equals = reserve(segments * fan * 4);
     level.runs = reserve(round_up(fan + extra, 8) * rows * 4);
     level.is_ragged = l == 0 && ragged != nullptr ? 1 : 0;
+    if (l == 0) level.thinning = uint32_t(ceil_div(plan.shared_sample, fan * kThinnedSampling));
+    level.is_last = last ? 1 : 0;
     if (l > 0) level.run_starts = reserve(plan.levels.back().fan * plan.most_tiles.back() * 4);
     if (l > 0 || ragged != nullptr) level.tiles = reserve(rows * kTileBytes);
     plan.levels.push_back(level);
@@ -168,6 +201,7 @@ std::optional<PartitionPlan> plan_partition_sort(Context& context, const SortJob
   plan.job.length = uint32_t(job.length);
   plan.job.seed = fresh_seed();
   plan.job.oversampling = uint32_t(tuning.oversampling);
+  plan.job.ahead = uint32_t(tuning.split_ahead);
   plan.job.fill_size = kFillSize;
   if (!plan.is_stable) {
     plan.job.fills = reserve((job.elements() / kFillSize + all_buckets) * kTaskBytes);

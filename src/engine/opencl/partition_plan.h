@@ -8,8 +8,8 @@
 
 namespace scl::opencl {
 
-// Places are 32 bits, with room to step past the end.
-constexpr int64_t kMostPartitioned = (int64_t{1} << 32) - (1 << 20);
+// The words for each bucket that are kept of a sample which the rank sort has sorted.
+constexpr int64_t kThinnedSampling = 4;
 
 // Segments of a job's one line. The table has a start and a length for each, in order, and zeros
 // where there is none.
@@ -22,12 +22,12 @@ struct PartitionPlan {
   // The twins of the structs in kernels/partition/levels.cl, which describes their members.
   struct Level {
     uint32_t segments, splitters, equals, runs, run_starts, tiles;
-    uint32_t fan, bucket_step, tile_step, bucket_size, groups, is_ragged;
+    uint32_t fan, bucket_step, tile_step, bucket_size, groups, is_ragged, is_last, thinning;
   };
   struct Job {
     KeyOrder order;
     uint32_t length, seed, oversampling, fill_size, fills, overflows, aside_starts;
-    uint32_t low_bits, greatest_high, greatest_low;
+    uint32_t low_bits, greatest_high, greatest_low, ahead;
   };
 
   int word_bytes;
@@ -37,7 +37,8 @@ struct PartitionPlan {
   int64_t plan_threads, split_threads, finish_threads;
 
   Job job;
-  Span lines;  // if they are ragged
+  int64_t shared_sample;  // the words of the first level's sample if the rank sort takes it, or 0
+  Span lines;             // if they are ragged
   std::vector<Level> levels;
   std::vector<int64_t> segment_counts, most_tiles;  // of each level
   uint32_t finish_groups;                           // to a segment of the last level

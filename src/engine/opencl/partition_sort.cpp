@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
+#include "engine/opencl/sort_paths.h"
+
 namespace scl::opencl {
 namespace {
 
-constexpr int64_t kFillThreads = 128;
-constexpr int64_t kFillGroups = 16;  // for each compute unit
+constexpr int64_t kFillGroups = 3;  // for each compute unit
 constexpr int64_t kTilesPerCollector = 32;
 
 void log_plan(Log& log, const PartitionPlan& plan) {
@@ -68,10 +69,7 @@ PartitionSort::PartitionSort(Context& context, const SortJob& job, PartitionPlan
       stable ? "partition/stable_recover.cl" : "partition/recover.cl",
       defines(moved, word, stable)
           .with("SLOTS", std::max<int64_t>(floor_pow2(plan_.slots) / (stable ? 2 : 1), 32)),
-      plan_.plan_threads);
-  if (!stable) {
-    fill_ = &queue.program("partition/fill.cl", defines(moved, word, false), kFillThreads);
-  }
+      plan_.plan_threads, stable ? 0 : tuning.plan_registers);
 
   Pool& pool = context.pool();
   work_ = pool.allocate(plan_.workspace_bytes);
@@ -102,12 +100,33 @@ void PartitionSort::move(Program& program, const char* name, int64_t groups, con
   }
 }
 
+void PartitionSort::plan_lines() const {
+  Queue& queue = context_.queue();
+  const PartitionPlan::Level& top = plan_.levels.front();
+  PartitionPlan::Job job = plan_.job;
+  SortJob sample{{KeyOrder{}, plan_.word_bytes, plan_.shared_sample, 1, {}}};
+  if (sample.length != 0) {
+    job.oversampling = kThinnedSampling;
+    sample.keys = sample.keys_out = {context_.pool().allocate(sample.length * sample.key_bytes)};
+    if (plan_.is_stable) {
+      sample.payload = Payload::kValues;
+      sample.value_bytes = 4;
+      sample.values = sample.values_out = {context_.pool().allocate(sample.length * 4)};
+    }
+    queue.launch(*planner_, "draw_sample", ceil_div(sample.length, planner_->threads), job, top,
+                 sample.keys.storage, sample.values.storage, in_.keys, in_.lows);
+    rank_sort(context_, sample);
+  }
+  queue.launch(*planner_, "plan_lines", plan_.segment_counts[0], work_, job, top, in_.keys,
+               in_.lows, plan_.lines, sample.keys.storage, sample.values.storage);
+}
+
 // This must wait until the step after the first level has placed the zeros and NaNs.
 void PartitionSort::collect_aside() const {
   if (!plan_.sets_aside) return;
   const PartitionPlan::Level& top = plan_.levels.front();
   const int64_t groups = ceil_div(top.groups, kTilesPerCollector);
-  context_.queue().launch(*fill_, "collect_aside", job_.lines * groups, work_, plan_.job, top,
+  context_.queue().launch(*recover_, "collect_aside", job_.lines * groups, work_, plan_.job, top,
                           written_by(1).keys, written_by(0).keys, uint32_t(groups));
 }
 
@@ -123,8 +142,7 @@ void PartitionSort::run() const {
   };
 
   if (top.is_ragged != 0) queue.handle().enqueueFillBuffer(work_->block.buffer, cl_uint{0}, 0, 16);
-  queue.launch(*planner_, "plan_lines", plan_.segment_counts[0], work_, plan_.job, top, in_.keys,
-               in_.lows, plan_.lines);
+  plan_lines();
   move(*split_, "split_lines", groups_of(top, 0), written_by(0), in_, top);
   for (size_t l = 1; l < depth; ++l) {
     const PartitionPlan::Level& level = plan_.levels[l];
@@ -143,10 +161,11 @@ void PartitionSort::run() const {
   const int64_t units = context_.device().compute_units;
   move(*finish_, "finish_buckets", groups_of(last, depth - 1), out_, spare_, last);
   if (depth == 1) collect_aside();
-  move(*recover_, "recover_overflows", units, out_, spare_, last);
-  if (fill_ != nullptr) {
-    queue.launch(*fill_, "fill_equals", units * kFillGroups, work_, plan_.job, job_.keys_out,
-                 written_by(1).keys);
+  if (plan_.is_stable) {
+    move(*recover_, "recover_overflows", units, out_, spare_, last);
+  } else {
+    queue.launch(*recover_, "recover_overflows", units * kFillGroups, work_, plan_.job, last,
+                 out_.keys, spare_.keys, written_by(1).keys);
   }
   log_overflows(context_, work_);
 }

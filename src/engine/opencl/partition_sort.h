@@ -25,6 +25,7 @@ class PartitionSort {
   };
 
   Buffers written_by(size_t level) const;
+  void plan_lines() const;
   void collect_aside() const;
 
   // Launches a kernel whose last parameters are its outputs and its inputs.
@@ -36,7 +37,6 @@ class PartitionSort {
   const SortJob& job_;
   PartitionPlan plan_;
   Program *planner_, *split_, *finish_, *recover_;
-  Program* fill_ = nullptr;  // a stable sort drops nothing
   Storage work_;
   Buffers in_, out_, spare_;
   Buffers room_;  // the outputs, unless those have halves

@@ -36,7 +36,7 @@ Span duplicate(Context& context, const Span& span, int64_t elements, int64_t ele
 }
 
 int64_t local_overhead(const Tuning& tuning, int64_t threads) {
-  return 256 + (tuning.ptx != 0 ? 0 : 5 * std::min(threads, tuning.largest_group));
+  return 288 + (tuning.ptx != 0 ? 0 : 5 * std::min(threads, tuning.largest_group));
 }
 
 int64_t most_items(const Tuning& tuning) {

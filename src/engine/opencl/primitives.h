@@ -11,6 +11,9 @@ namespace scl::opencl {
 constexpr int64_t kTeamSize = 32;       // TEAM_SIZE in group.cl, in groups of that many or more
 constexpr int64_t kPlainThreads = 256;  // for kernels that are not worth tuning
 
+// The most elements for kernels whose places are 32 bits, with room to step past the end.
+constexpr int64_t kMostIn32Bits = (int64_t{1} << 32) - (1 << 20);
+
 class KernelEngine final : public Engine {
  public:
   explicit KernelEngine(Context& context) : context_(context) {}
@@ -43,9 +46,6 @@ class KernelEngine final : public Engine {
  private:
   Context& context_;
 };
-
-// Takes any job.
-void radix_sort(Context& context, const SortJob& job);
 
 // The twin of Coding in any_key.cl.
 struct Coding {

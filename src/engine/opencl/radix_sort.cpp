@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "core/integers.h"
-#include "engine/opencl/primitives.h"
+#include "engine/opencl/sort_paths.h"
 
 namespace scl::opencl {
 namespace {
@@ -60,8 +60,7 @@ void radix_sort(Context& context, const SortJob& job) {
   const Storage counts = pool.allocate(job.lines * (chunks + 1) * kDigits * position_bytes);
   const Storage tile_counts = pool.allocate(job.lines * tiles * kDigits * 4);
   const Storage varying = pool.allocate(sizeof(cl_uint));
-  bool in_place =
-      job.keys == job.keys_out || (job.payload == Payload::kValues && job.values == job.values_out);
+  bool in_place = job.is_in_place();
   Span keys = job.keys;
   Span values = job.values;
   Storage spare_keys;

@@ -115,7 +115,7 @@ class SegmentSorter {
 }  // namespace
 
 bool KernelEngine::sort_segments(const SegmentSortJob& job) {
-  if (job.length <= kMostPartitioned) {
+  if (job.length <= kMostIn32Bits) {
     const SegmentSorter sorter(context_, job);
     const Census census = sorter.take_census();
     if (census.is_wrong != 0) return false;

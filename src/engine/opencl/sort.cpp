@@ -1,6 +1,7 @@
 // Chooses a sort's path.
 #include "engine/opencl/bitonic_sort.h"
 #include "engine/opencl/partition_sort.h"
+#include "engine/opencl/sort_paths.h"
 
 namespace scl::opencl {
 namespace {
@@ -14,8 +15,12 @@ std::optional<PartitionPlan> plan_if_suited(Context& context, const SortJob& job
 }  // namespace
 
 void KernelEngine::sort(const SortJob& job) {
-  if (job.length <= longest_bitonic_line(context_, job)) {
+  if (suits_rank_sort(context_, job)) {
+    rank_sort(context_, job);
+  } else if (job.length <= longest_bitonic_line(context_, job)) {
     bitonic_sort(context_, job, job.length);
+  } else if (suits_counting_sort(context_, job)) {
+    counting_sort(context_, job);
   } else if (const auto plan = plan_if_suited(context_, job)) {
     PartitionSort(context_, job, *plan).run();
   } else {

@@ -1,0 +1,179 @@
+// Sorts keys of 8 or 16 bits that have no payload, by counting each value and writing that many
+// copies. Zeros and NaNs, whose codes lose their bits, are saved in order in between. The output
+// may be the input.
+//   WINDOW  how many values a group counts. Each chunk of a line has a group for each window.
+#include "group.cl"
+#include "key_order.cl"
+
+#define VALUES (1 << KEY_BITS)
+#define WINDOWS CEIL_DIV(VALUES, WINDOW)
+
+// Memory is read and written in aligned packs.
+#define PACK (16 / (uint)sizeof(Key))
+#define READS 4   // packs that a thread has in flight
+#define WRITES 8  // packs to a thread
+
+typedef struct {
+  KeyOrder order;
+  uint length;              // of a line
+  uint chunks, chunk_size;  // in a line
+  uint line_size;           // of the table, in uints
+} Counting;
+
+// A line's table has a count for each code, which the scan turns into where that code ends. Then it
+// has the number of zeros and of NaNs in each chunk.
+INLINE global uint* table_of(global uint* tables, Counting job, uint line) {
+  return tables + (ulong)line * job.line_size;
+}
+#define AMBIGUOUS(table, chunk) ((table) + VALUES + 2 * (chunk))
+
+INLINE uint keys_before_pack(const global Key* keys) {
+  return -(uint)(size_t)keys % 16 / sizeof(Key);
+}
+
+INLINE void count_key(local uint* counts, uint low, uint key) {
+  if (WINDOWS == 1 || key - low < WINDOW) atomic_inc(&counts[key - low]);
+}
+
+INLINE void count_word(local uint* counts, uint low, uint word) {
+  UNROLL for (uint bit = 0; bit < 32; bit += KEY_BITS) count_key(counts, low, (Key)(word >> bit));
+}
+
+// The tables start as 0.
+KERNEL count_values(global uint* tables, Counting job, SPAN(const Key, keys)) {
+  local uint counts[WINDOW];
+  const uint low = GROUP % WINDOWS * WINDOW, chunk = GROUP / WINDOWS % job.chunks;
+  const uint line = GROUP / WINDOWS / job.chunks, first = chunk * job.chunk_size;
+  ADVANCE(keys, keys_offset + (long)line * job.length + first);
+  const uint size = min(job.length - first, job.chunk_size);
+  const uint head = min(keys_before_pack(keys), size), packs = (size - head) / PACK;
+  FOR_GROUP (v, WINDOW) counts[v] = 0;
+  LOCAL_BARRIER();
+
+  FOR_GROUP (i, size - packs * PACK) count_key(counts, low, keys[i < head ? i : i + packs * PACK]);
+  NO_UNROLL for (uint p = THREAD; p < packs; p += READS * THREADS) {
+    uint4 pack[READS];
+    UNROLL for (uint j = 0; j < READS; ++j) {
+      pack[j] = ((const global uint4*)(keys + head))[min(p + j * THREADS, packs - 1)];
+    }
+    UNROLL for (uint j = 0; j < READS; ++j) {
+      if (p + j * THREADS >= packs) continue;
+      count_word(counts, low, pack[j].x);
+      count_word(counts, low, pack[j].y);
+      count_word(counts, low, pack[j].z);
+      count_word(counts, low, pack[j].w);
+    }
+  }
+  LOCAL_BARRIER();
+
+  global uint* table = table_of(tables, job, line);
+  FOR_GROUP (v, WINDOW) {
+    if (counts[v] == 0) continue;
+    const Key code = encode(job.order, low + v);
+    atomic_add(&table[code], counts[v]);
+    if (!is_ambiguous(job.order, code)) continue;
+    atomic_add(&AMBIGUOUS(table, chunk)[code != ZERO_CODE], counts[v]);
+  }
+}
+
+// A group takes a line. Tables are aligned to four counts.
+KERNEL scan_values(global uint* tables, Counting job) {
+  local Scan scan;
+  const uint share = CEIL_DIV(VALUES / 4, THREADS);
+  global uint4* own = (global uint4*)table_of(tables, job, GROUP) + THREAD * share;
+  const bool has_share = THREAD * share < VALUES / 4;
+  uint4 sums = 0;
+  UNROLL for (uint k = 0; k < share; ++k) sums += has_share ? own[k] : 0;
+  uint total;
+  uint end = group_exclusive_sum(&scan, sums.x + sums.y + sums.z + sums.w, &total);
+  UNROLL for (uint k = 0; k < share; ++k) {
+    if (!has_share) continue;
+    uint4 ends = own[k];
+    ends.x += end;
+    ends.y += ends.x;
+    ends.z += ends.y;
+    end = ends.w += ends.z;
+    own[k] = ends;
+  }
+}
+
+// Copies a chunk's zeros and NaNs to their final places, but in `saved`.
+KERNEL save_ambiguous(global uint* tables, Counting job, global Key* saved, SPAN(const Key, keys)) {
+  local Scan scan;
+  const uint line = GROUP / job.chunks, chunk = GROUP % job.chunks;
+  const global uint* table = table_of(tables, job, line);
+  uint left = AMBIGUOUS(table, chunk)[0] + AMBIGUOUS(table, chunk)[1];
+  if (left == 0) return;
+  ADVANCE(keys, keys_offset + (long)line * job.length);
+  ADVANCE(saved, (long)line * job.length);
+  uint zero_place = table[ZERO_CODE], nan_place = table[(Key)job.order.nan_code];
+  NO_UNROLL for (uint later = chunk; later < job.chunks; ++later) {
+    zero_place -= AMBIGUOUS(table, later)[0];
+    nan_place -= AMBIGUOUS(table, later)[1];
+  }
+
+  const uint end =
+      min(job.length - chunk * job.chunk_size, job.chunk_size) + chunk * job.chunk_size;
+  uint first = chunk * job.chunk_size + THREAD * PACK;
+  do {
+    Key key[PACK];
+    uint counts = 0, totals;  // of zeros, and above them of NaNs
+    UNROLL for (uint j = 0; j < PACK; ++j) key[j] = first + j < end ? keys[first + j] : 1;
+    UNROLL for (uint j = 0; j < PACK; ++j) {
+      const Key code = encode(job.order, key[j]);
+      if (is_ambiguous(job.order, code)) counts += code == ZERO_CODE ? 1 : 1 << 16;
+    }
+    const uint before = group_exclusive_sum(&scan, counts, &totals);
+    uint zero = zero_place + (before & 0xFFFF), nan = nan_place + (before >> 16);
+    UNROLL for (uint j = 0; j < PACK; ++j) {
+      const Key code = encode(job.order, key[j]);
+      if (is_ambiguous(job.order, code)) saved[code == ZERO_CODE ? zero++ : nan++] = key[j];
+    }
+    zero_place += totals & 0xFFFF;
+    nan_place += totals >> 16;
+    left -= (totals & 0xFFFF) + (totals >> 16);
+    first += THREADS * PACK;
+    LOCAL_BARRIER();
+  } while (left != 0 && first - THREAD * PACK < end);
+}
+
+// The code at some place, and where it ends.
+typedef struct {
+  uint code, end;
+} Cursor;
+
+INLINE void move_to(Cursor* cursor, const global uint* ends, uint place) {
+  if (place < cursor->end) return;
+  uint code = 0;
+  NO_UNROLL for (uint step = VALUES / 2; step != 0; step /= 2) {
+    code += ends[code + step - 1] <= place ? step : 0;
+  }
+  cursor->code = code;
+  cursor->end = ends[code];
+}
+
+// A line is shared among `groups`, which cover it with a pack to spare.
+KERNEL write_values(global uint* tables, Counting job, const global Key* saved, SPAN(Key, keys_out),
+                    uint groups) {
+  const uint line = GROUP / groups;
+  const global uint* ends = table_of(tables, job, line);
+  ADVANCE(keys_out, keys_out_offset + (long)line * job.length);
+  const uint head = keys_before_pack(keys_out);
+  const uint first_pack = (GROUP % groups * TEAMS + TEAM) * (TEAM_SIZE * WRITES) + LANE;
+  Cursor cursor = {0, 0};
+  NO_UNROLL for (uint j = 0; j < WRITES; ++j) {
+    const uint pack_end = head + (first_pack + j * TEAM_SIZE) * PACK;
+    const uint begin = sub_sat(pack_end, PACK), end = min(pack_end, job.length);
+    if (begin >= end) continue;
+    move_to(&cursor, ends, begin);
+    if (end - begin == PACK && end <= cursor.end && !is_ambiguous(job.order, cursor.code)) {
+      *(global uint4*)(keys_out + begin) = decode(job.order, cursor.code) * (~0u / (VALUES - 1));
+      continue;
+    }
+    NO_UNROLL for (uint i = begin; i < end; ++i) {
+      move_to(&cursor, ends, i);
+      keys_out[i] = is_ambiguous(job.order, cursor.code) ? saved[(long)line * job.length + i]
+                                                         : decode(job.order, cursor.code);
+    }
+  }
+}

@@ -1,0 +1,60 @@
+// Launches kernels/counting_sort.cl.
+#include <algorithm>
+
+#include "engine/opencl/sort_paths.h"
+
+namespace scl::opencl {
+namespace {
+
+constexpr int64_t kPackBytes = 16;
+constexpr int64_t kPacksWritten = 8;  // WRITES in counting_sort.cl
+
+struct Counting {
+  KeyOrder order;
+  uint32_t length, chunks, chunk_size, line_size;
+};
+
+int64_t possible_values(const SortJob& job) { return int64_t{1} << 8 * job.key_bytes; }
+
+}  // namespace
+
+bool suits_counting_sort(const Context& context, const SortJob& job) {
+  return job.key_bytes <= 2 && job.payload == Payload::kNone && job.length <= kMostIn32Bits &&
+         job.length / possible_values(job) >= context.tuning().counting_from;
+}
+
+void counting_sort(Context& context, const SortJob& job) {
+  const Tuning& tuning = context.tuning();
+  Queue& queue = context.queue();
+  const int64_t values = possible_values(job);
+  const int64_t windows = ceil_div(4 * values, queue.local_bytes() - 1024);
+  Program& program = queue.program(
+      "counting_sort.cl", key_defines(context, job).with("WINDOW", ceil_div(values, windows)),
+      tuning.counting_threads, tuning.counting_registers);
+
+  // A group should have many keys for each count that it clears and adds.
+  const int64_t wanted = tuning.counting_groups * context.device().compute_units;
+  const int64_t chunk_size =
+      std::max(ceil_div(job.length, std::max<int64_t>(wanted / (job.lines * windows), 1)),
+               std::max<int64_t>(values, 64 * program.threads));
+  const int64_t chunks = ceil_div(job.length, chunk_size);
+  const Counting counting{job.order, uint32_t(job.length), uint32_t(chunks), uint32_t(chunk_size),
+                          uint32_t(values + round_up(2 * chunks, 4))};
+  context.log().note("path: counting, ", chunks, " chunks to a line, in ", windows, " windows");
+
+  const Storage tables = context.pool().allocate(job.lines * counting.line_size * 4);
+  const Storage saved =
+      context.pool().allocate(job.order.is_float() ? job.elements() * job.key_bytes : 0);
+  queue.zero(tables);
+  queue.launch(program, "count_values", job.lines * chunks * windows, tables, counting, job.keys);
+  queue.launch(program, "scan_values", job.lines, tables, counting);
+  if (job.order.is_float()) {
+    queue.launch(program, "save_ambiguous", job.lines * chunks, tables, counting, saved, job.keys);
+  }
+  const int64_t groups = ceil_div(job.length * job.key_bytes + kPackBytes,
+                                  program.threads * kPacksWritten * kPackBytes);
+  queue.launch(program, "write_values", job.lines * groups, tables, counting, saved, job.keys_out,
+               uint32_t(groups));
+}
+
+}  // namespace scl::opencl

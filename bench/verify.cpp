@@ -52,10 +52,12 @@ bool verify(const Workload& workload, const Output& output, bool exact) {
 #pragma omp parallel for reduction(+ : faults, checksum)
   for (int64_t i = 0; i < count; ++i) {
     const int64_t start = is_batch ? i / length * length : 0;
-    checksum += mix(mix(in[i]) + start) - mix(mix(out[i]) + start);
+    // A key counts with its line or, if it has one, with its position.
+    checksum += mix(mix(in[i]) + (pairs ? i : start)) -
+                mix(mix(out[i]) + start + (pairs ? positions[i] : 0));
     bool right = i == start || rank(out[i - 1]) <= rank(out[i]);
     if (pairs) {
-      right = right && positions[i] < length && in[start + positions[i]] == out[i] &&
+      right = right && positions[i] < length &&
               (i == start || rank(out[i - 1]) < rank(out[i]) || positions[i - 1] < positions[i]);
     }
     faults += right ? 0 : 1;

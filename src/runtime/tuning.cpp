@@ -43,6 +43,16 @@ constexpr Family kFamilies[] = {
      "gemm_mwg=64,gemm_nwg=64,gemm_kwi=8,gemm_mdim=8,gemm_ndim=8,gemm_strn=1"},
 };
 
+// These use nothing that is particular to a vendor.
+Tuning defaults_for(const Device& device) {
+  Tuning tuning;
+  tuning.largest_group = device.largest_group;
+  tuning.local_bytes = device.local_bytes;
+  tuning.staging_bytes = device.shares_host_memory ? 0 : 16 << 20;
+  tuning.f64 = device.has_f64 ? 1 : 0;
+  return tuning;
+}
+
 // Values are clamped to what the kernels can work with, and unknown names are passed over, so that
 // a setting written for one version runs under any other.
 void set(Tuning& tuning, const Device& device, const std::string& name, int64_t value) {
@@ -57,6 +67,7 @@ void set(Tuning& tuning, const Device& device, const std::string& name, int64_t 
       offer((known + kSuffixes[kind]).c_str(), fields[kind], least, most);
     }
   };
+  if (name == "portable" && value != 0) tuning = defaults_for(device);
   offer("ptx", tuning.ptx, 0, device.nvidia_generation >= 8 ? 1 : 0);
   offer("largest_group", tuning.largest_group, 1, device.largest_group);
   offer("local_bytes", tuning.local_bytes, 16 << 10, 1 << 20);
@@ -150,11 +161,7 @@ void set_all(Tuning& tuning, const Device& device, const std::string& list) {
 }  // namespace
 
 Tuning tuning_for(const Device& device) {
-  Tuning tuning;
-  tuning.largest_group = device.largest_group;
-  tuning.local_bytes = device.local_bytes;
-  tuning.staging_bytes = device.shares_host_memory ? 0 : 16 << 20;
-  tuning.f64 = device.has_f64 ? 1 : 0;
+  Tuning tuning = defaults_for(device);
   tuning.ptx = device.nvidia_generation >= 8 ? 1 : 0;  // the first with `redux`
   for (const Family& family : kFamilies) {
     if (family.includes(device)) set_all(tuning, device, family.settings);

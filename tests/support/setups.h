@@ -52,7 +52,7 @@ inline const Setup kComposite{"composite", Setup::kKernels,
 
 // Other devices' limits.
 inline const Setup kPortable{"portable", Setup::kKernels,
-                             "ptx=0,local_bytes=32768,largest_group=256"};
+                             "portable=1,local_bytes=32768,largest_group=256"};
 inline const Setup kGroupsOf1{"groups_of_1", Setup::kKernels, "largest_group=1,local_bytes=16384"};
 
 inline bool has_gpu() {

@@ -141,7 +141,7 @@ void PartitionSort::run() const {
     return level.is_ragged != 0 ? plan_.most_tiles[l] : plan_.segment_counts[l] * level.groups;
   };
 
-  if (top.is_ragged != 0) queue.handle().enqueueFillBuffer(work_->block.buffer, cl_uint{0}, 0, 16);
+  if (top.is_ragged != 0) queue.zero(work_, 16);
   plan_lines();
   move(*split_, "split_lines", groups_of(top, 0), written_by(0), in_, top);
   for (size_t l = 1; l < depth; ++l) {

@@ -143,9 +143,16 @@ KERNEL search_tree(INDICES(positions), SPAN(const Key, keys), SPAN(const Key, qu
 // Up to this many keys for each bound, reading them all is faster than reading some at random.
 #define SWEPT_KEYS 128
 
+// A distance from the group's first key. In a sweep it fits the low half.
+typedef union {
+  long whole;
+  uint low_half;
+} Bound;
+
 KERNEL find_key_bounds(INDICES(lower), INDICES(upper), INDICES(counts), SPAN(const Key, keys),
                        Search job, ulong greatest) {
-  local long bounds[BOUNDS], ends[2];
+  local Bound bounds[BOUNDS];
+  local long ends[2];
   OPEN(keys);
   const long first = (long)GROUP * (BOUNDS - 1);
   FOR_GROUP (end, 2) {
@@ -169,11 +176,12 @@ KERNEL find_key_bounds(INDICES(lower), INDICES(upper), INDICES(counts), SPAN(con
   bisect(job, keys, place, code, BOUND_ITEMS, sweeps ? 0 : size);
   EACH (k, BOUND_ITEMS) {
     const uint i = k * THREADS + THREAD;
-    bounds[i] = low + (sweeps || first + i > greatest ? size : place[k]);
+    bounds[i].whole = sweeps || first + i > greatest ? size : place[k];
   }
   LOCAL_BARRIER();
 
-  // Where a key differs from the one before, it is the bound of all that lie between.
+  // Where a key differs from the one before, it is the bound of all that lie between. Only unsorted
+  // keys give a bound several writers.
   const uint swept = sweeps ? size : 0;
   for (uint base = THREAD; base < swept; base += ITEMS * THREADS) {
     uint changes = base == 0;
@@ -185,14 +193,15 @@ KERNEL find_key_bounds(INDICES(lower), INDICES(upper), INDICES(counts), SPAN(con
       const uint i = base + (31 - clz(changes & -changes)) * THREADS;
       const Key from = i == 0 ? 0 : (Key)(keys[i - 1] - first + 1);
       const uint last = min((ulong)(Key)(keys[i] - first), BOUNDS - 1UL);
-      NO_UNROLL for (ulong b = from; b <= last; ++b) bounds[b] = low + i;
+      NO_UNROLL for (ulong b = from; b <= last; ++b) atomic_min(&bounds[b].low_half, i);
     }
   }
   LOCAL_BARRIER();
 
   FOR_GROUP (i, min(job.count - first, BOUNDS - 1L)) {
-    if (lower) SET_INDEX(lower, first + i, bounds[i]);
-    if (upper) SET_INDEX(upper, first + i, bounds[i + 1]);
-    if (counts) SET_INDEX(counts, first + i, bounds[i + 1] - bounds[i]);
+    const long begin = bounds[i].whole, end = bounds[i + 1].whole;
+    if (lower) SET_INDEX(lower, first + i, low + begin);
+    if (upper) SET_INDEX(upper, first + i, low + end);
+    if (counts) SET_INDEX(counts, first + i, end - begin);
   }
 }

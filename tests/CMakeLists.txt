@@ -1,30 +1,23 @@
 find_package(GTest CONFIG REQUIRED)
 
-file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
-add_executable(sort-cl-tests ${test_sources})
-target_include_directories(sort-cl-tests PRIVATE .)
-# More would take longer to compile than it saves.
-target_compile_options(sort-cl-tests PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(sort-cl-tests PRIVATE sort-cl::sort-cl GTest::gmock GTest::gtest_main)
+# The oracles are most of the host's time. Optimising the tests too would cost more than it saves.
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(sort-cl-test-support STATIC ${support_sources})
+target_include_directories(sort-cl-test-support PUBLIC .)
+target_compile_options(sort-cl-test-support PRIVATE $<$<CONFIG:Release>:-O2>)
+target_link_libraries(sort-cl-test-support PUBLIC sort-cl::sort-cl GTest::gmock)
 
-# PoCL takes seconds to start compiling, and more for each kernel. So the tests that need the same
-# kernels run in one process. The last family is whatever the others leave.
-set(families forced_sorts default forced_selections composites variants)
-set(default "*/kernels:Barriers.*")
-set(forced_sorts "*/bitonic:*/partition:*/overflow:*/radix:Overflow.*:ForcedPaths.*")
-set(forced_selections "*/rounds:*/misled:SelectPaths.*")
-set(composites "*/composite")
-set(variants "*Variants.*")
-set(rest "-")
-foreach(family IN LISTS families)
-  string(APPEND rest "${${family}}:")
-endforeach()
-foreach(family IN LISTS families ITEMS rest)
-  add_test(NAME Suite.${family} COMMAND sort-cl-tests --gtest_filter=${${family}})
-endforeach()
+file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp tour/*.cpp)
+add_executable(sort-cl-tests ${test_sources})
+target_compile_definitions(sort-cl-tests PRIVATE SORTCL_KERNELS_DIR="${PROJECT_SOURCE_DIR}/kernels")
+target_compile_options(sort-cl-tests PRIVATE $<$<CONFIG:Release>:-Og>)
+target_link_libraries(sort-cl-tests PRIVATE sort-cl-test-support GTest::gtest_main)
+
+include(Families.cmake)
 
 add_subdirectory(consumers)
 add_subdirectory(interop)
+add_subdirectory(limits)
 add_subdirectory(python)
 add_subdirectory(robustness)
 

@@ -94,6 +94,7 @@ class Nearest : public SetupTest {
 
 TEST_P(Nearest, EveryMetric) {
   for (const scl_dtype type : {SCL_F32, SCL_F64}) {
+    if (type == SCL_F64 && !is_thorough(GetParam())) continue;
     for (const scl_metric metric : kMetrics) {
       const std::string log =
           check(clusters(type, {37, 3001}, 0, 1), clusters(type, {37, 45}, 0, 2), 5, metric);

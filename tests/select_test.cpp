@@ -51,9 +51,11 @@ class Select : public SetupTest {
   void check_type(scl_dtype type) const {
     const Ordering orderings[] = {
         {0, SCL_DESCENDING}, {0, SCL_ASCENDING}, {0, SCL_DESCENDING, SCL_NAN_LAST}};
+    const bool takes_all = is_thorough(GetParam()) || type == SCL_F32;
     size_t turn = 0;
-    for (const int64_t length : {1999, 60013}) {
+    for (const int64_t length : {1999, takes_all ? 60013 : 9002}) {
       for (const Fill fill : all_fills()) {
+        if (!takes_all && (int(fill) + length + type) % 3 != 0) continue;
         SCOPED_TRACE(testing::Message() << "fill " << int(fill));
         const Ranked ranked(context(), generate(type, {length}, fill), orderings[turn++ % 3]);
         for (const int64_t k : {1, 50, 257}) ranked.check_top(k);

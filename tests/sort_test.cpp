@@ -14,11 +14,13 @@ class Sort : public SetupTest {
  protected:
   // Under the forced partition these lengths take one, two and three levels.
   void check_type(scl_dtype type) const {
+    const bool takes_all = is_thorough(GetParam()) || facts(type).bytes == 4;
     size_t turn = 0;
-    for (const int64_t length : {1500, 7001, 30011}) {
+    for (const int64_t length : takes_all ? Dims{1500, 7001, 30011} : Dims{1500, 2501}) {
       for (const Fill fill : all_fills()) {
         SCOPED_TRACE(testing::Message() << "fill " << int(fill));
         ++turn;
+        if (!takes_all && (int(fill) + length + type) % 3 != 0) continue;
         check_all_sorts(context(), generate(type, {length}, fill, turn),
                         kOrderings[turn % kOrderings.size()],
                         turn % 7 < 3 ? Placement::kInPlace : Placement::kNew);
@@ -127,11 +129,17 @@ TEST_P(Sort, UnstableKeepsPairsTogether) {
   for (int64_t i = 0; i < ordered.size(); ++i) ASSERT_EQ(ordered.bits(i), uint64_t(i));
 }
 
+const std::vector<Dims> kBatches = {{1, 50}, {5, 901}, {100, 77}, {2047, 5}, {20001, 3}};
+
 TEST_P(Sort, Batches) {
-  for (const Dims& dims :
-       {Dims{1, 50}, Dims{5, 901}, Dims{100, 77}, Dims{2047, 5}, Dims{20001, 3}}) {
+  for (const Dims& dims : kBatches) {
     check_all_sorts(context(), generate(SCL_F32, dims, Fill::kSprinkled), {0, SCL_DESCENDING});
     check_sort(context(), generate(SCL_F32, dims, Fill::kExtremes), {}, Placement::kInPlace);
+  }
+}
+
+TEST_P(Sort, BatchesOfWideKeys) {
+  for (const Dims& dims : kBatches) {
     check_all_sorts(context(), generate(SCL_U64, dims, Fill::kHalfEqual), {}, Placement::kInPlace);
   }
 }

@@ -1,12 +1,7 @@
-find_package(GTest CONFIG REQUIRED)
-
-set(support ${PROJECT_SOURCE_DIR}/tests/support)
 file(GLOB mpi_test_sources CONFIGURE_DEPENDS *.cpp)
-add_executable(sort-cl-mpi-tests
-  ${mpi_test_sources} ${support}/api.cpp ${support}/data.cpp ${support}/oracle.cpp)
-target_include_directories(sort-cl-mpi-tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+add_executable(sort-cl-mpi-tests ${mpi_test_sources})
 target_compile_options(sort-cl-mpi-tests PRIVATE $<$<CONFIG:Release>:-O0>)
-target_link_libraries(sort-cl-mpi-tests PRIVATE sort-cl::sort-cl-mpi GTest::gtest)
+target_link_libraries(sort-cl-mpi-tests PRIVATE sort-cl::sort-cl-mpi sort-cl-test-support)
 
 foreach(ranks 1 2 3 4)
   sortcl_add_mpi_test(Mpi.Ranks${ranks} ${ranks} $<TARGET_FILE:sort-cl-mpi-tests>)

@@ -43,6 +43,13 @@ struct FloatFormat {
   uint64_t sign;
 };
 
+template <class T>
+T load(const uint8_t* at) {
+  T value;
+  std::memcpy(&value, at, sizeof value);
+  return value;
+}
+
 uint64_t extreme_bits(const TypeFacts& type, std::mt19937_64& random) {
   const uint64_t sign = uint64_t{1} << (8 * std::min(type.bytes, 8) - 1);
   const uint64_t infinity = type.exponent_bits != 0 ? FloatFormat(type).encode(INFINITY) : 0;
@@ -83,9 +90,9 @@ Data::Data(scl_dtype element_type, Dims shape)
 std::string Data::describe() const { return facts(type).name + testing::PrintToString(dims); }
 
 uint64_t Data::bits(int64_t i) const {
-  uint64_t value = 0;
-  std::memcpy(&value, &bytes[i * width], std::min(width, 8));
-  return value;
+  const uint8_t* at = &bytes[i * width];
+  if (width >= 4) return width == 4 ? load<uint32_t>(at) : load<uint64_t>(at);
+  return width == 2 ? load<uint16_t>(at) : *at;
 }
 
 void Data::set_bits(int64_t i, uint64_t value) {
@@ -94,10 +101,12 @@ void Data::set_bits(int64_t i, uint64_t value) {
 }
 
 long double Data::number(int64_t i) const {
+  if (type == SCL_F32) return load<float>(&bytes[i * width]);
+  if (type == SCL_F64) return load<double>(&bytes[i * width]);
   const TypeFacts kind = facts(type);
   if (kind.exponent_bits != 0) return FloatFormat(kind).decode(bits(i));
-  const bool negative = kind.is_signed && bits(i) >> (8 * width - 1) != 0;
-  return (long double)bits(i) - (negative ? std::ldexp(1.0L, 8 * width) : 0);
+  const int unused = 64 - 8 * std::min(width, 8);
+  return kind.is_signed ? (long double)(int64_t(bits(i) << unused) >> unused) : bits(i);
 }
 
 void Data::set_number(int64_t i, long double value) {

@@ -60,6 +60,12 @@ inline bool has_gpu() {
   return scl_device_find(&gpu, "gpu") == SCL_SUCCESS;
 }
 
+// Whether a test of many types gives each all of its inputs. Kernels on a CPU take too long.
+inline bool is_thorough(const Setup& setup) {
+  return setup.engine != Setup::kKernels || has_gpu() ||
+         std::getenv("SORTCL_TEST_THOROUGH") != nullptr;
+}
+
 // For tests of many types. Each costs PoCL seconds of compiling for each tuning, so only a GPU also
 // runs them under the default.
 inline std::vector<Setup> with_default_on_a_gpu(std::vector<Setup> setups) {

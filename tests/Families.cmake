@@ -1,0 +1,40 @@
+# Divides the suite into processes. PoCL takes seconds to compile each kernel, so the tests that need
+# the same ones go together. A test is in the first family that matches it.
+
+# Without its optimiser PoCL compiles in under half the time, and kernels run ten times as long. It
+# then gets radix_count wrong, which `minsize` therefore exempts.
+set(unoptimised
+  "POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable -Dradix_count=__attribute__((minsize))radix_count")
+
+# Nearly all of these are run another way: in limits/, or as a set-up that takes the same path.
+set(taken Tour*.* Limited.* Variants.*/groups_of_896 Boundaries.F64/radix Boundaries.F64/overflow
+  Boundaries.U16/overflow Sort.Halves/overflow Sort.Integers8/overflow Sort.Integers16/overflow)
+
+function(sortcl_add_family name)
+  list(JOIN ARGN : wanted)
+  list(JOIN taken : unwanted)
+  add_test(NAME Suite.${name} COMMAND sort-cl-tests --gtest_filter=${wanted}-${unwanted})
+  set_tests_properties(Suite.${name} PROPERTIES COST 100)  # so that these long ones start first
+  set(taken ${taken} ${ARGN} PARENT_SCOPE)
+endfunction()
+
+sortcl_add_family(default */kernels Barriers.*)
+
+# These need many kernels and little data, as their keys or values are not of 32 bits.
+sortcl_add_family(types
+  Sort.F64/* Sort.Halves/* Sort.Integers8/* Sort.Integers16/* Sort.Integers64/*
+  Sort.ValuesOfEverySize/* Sort.WideIndices/* Sort.IndicesIntoEveryIndexType/*
+  Sort.OnlyOneOperandInPlace/* Sort.BatchesOfWideKeys/* Boundaries.F64/* Boundaries.U16/*
+  Traps.Zeros* Traps.Nans* Traps.DescendingIsNotNegation/* Traps.Padding* Segments.OfOtherTypes/*
+  ArrayFire.* SparseHalves.* SelectTypes.* Select.WideIndices/*
+  QuantileTypes.* Quantiles.AlongADimOrAll/*)
+set_tests_properties(Suite.types PROPERTIES ENVIRONMENT ${unoptimised})
+
+sortcl_add_family(forced_sorts */bitonic */partition */overflow */radix Overflow.* ForcedPaths.*)
+sortcl_add_family(forced_selections */rounds */misled SelectPaths.*)
+sortcl_add_family(composites */composite)
+sortcl_add_family(variants *Variants.*)
+sortcl_add_family(rest *)
+
+add_test(NAME Suite.thorough COMMAND sort-cl-tests CONFIGURATIONS Full)
+set_tests_properties(Suite.thorough PROPERTIES ENVIRONMENT SORTCL_TEST_THOROUGH=1 TIMEOUT 7200)

@@ -1,0 +1,50 @@
+# The tour under other devices' limits, and under Oclgrind. See docs/testing.md.
+add_library(sort-cl-limits MODULE layer.cpp)
+add_library(sort-cl-oclgrind MODULE oclgrind_layer.cpp)
+target_include_directories(sort-cl-limits PRIVATE .. ${OpenCL_INCLUDE_DIRS})
+target_include_directories(sort-cl-oclgrind PRIVATE .. ${OpenCL_INCLUDE_DIRS})
+target_sources(sort-cl-tests PRIVATE limits_test.cpp)
+
+# Nothing that is compiled under a layer may reach the user's cache.
+set(apart SORTCL_CACHE_DIR= SORTCL_DEVICE= SORTCL_TEST_ALL_ENGINES=1)
+
+function(sortcl_add_limits_test limits)
+  string(REGEX REPLACE "[=,]" "_" name "Limits.${limits}")
+  add_test(NAME ${name} COMMAND sort-cl-tests --gtest_filter=Limited.*:Tour.Large/* ${ARGN})
+  set_property(TEST ${name} PROPERTY ENVIRONMENT ${apart} ${unoptimised}
+    OCL_ICD_VENDORS=${SORTCL_POCL_ICD}
+    OPENCL_LAYERS=$<TARGET_FILE:sort-cl-limits> SORTCL_TEST_LIMITS=${limits})
+  set_property(TEST ${name} PROPERTY COST 50)
+endfunction()
+
+find_file(SORTCL_POCL_ICD pocl.icd PATHS /etc/OpenCL/vendors)
+if(SORTCL_POCL_ICD)
+  sortcl_add_limits_test(group=896,local=16384,fp64=0)
+  foreach(group 1 64 256 896)
+    foreach(local 16384 32768 65536)
+      sortcl_add_limits_test(group=${group},local=${local} CONFIGURATIONS Full)
+    endforeach()
+  endforeach()
+  sortcl_add_limits_test(kernel_group=1 CONFIGURATIONS Full)
+  sortcl_add_limits_test(kernel_group=48 CONFIGURATIONS Full)
+else()
+  message(STATUS "sort-cl: the tests of limits are left out (Debian: pocl-opencl-icd)")
+endif()
+
+# Oclgrind poses as an old NVIDIA GPU, so that the probe of local memory runs too. It gets the
+# kernels as they are written, as its check of values cannot follow optimised code. It prints what
+# it finds, and goes on.
+find_library(SORTCL_OCLGRIND_ICD oclgrind-rt-icd PATH_SUFFIXES oclgrind)
+if(SORTCL_OCLGRIND_ICD)
+  add_test(NAME Oclgrind.Tour COMMAND sort-cl-tests --gtest_filter=Tour.Small/*:Tours.*)
+  set_property(TEST Oclgrind.Tour PROPERTY ENVIRONMENT ${apart}
+    OCL_ICD_VENDORS=${SORTCL_OCLGRIND_ICD}
+    OPENCL_LAYERS=$<TARGET_FILE:sort-cl-oclgrind>:$<TARGET_FILE:sort-cl-limits>
+    SORTCL_TEST_LIMITS=nvidia=7 SORTCL_TUNING=local_bytes=50176 OCLGRIND_LOCAL_MEM_SIZE=65536
+    OCLGRIND_DATA_RACES=1 OCLGRIND_UNINITIALIZED=1 OCLGRIND_CHECK_API=1 OCLGRIND_NUM_THREADS=1
+    "OCLGRIND_BUILD_OPTIONS=-O0 -disable-llvm-passes")
+  set_tests_properties(Oclgrind.Tour PROPERTIES COST 100
+    FAIL_REGULAR_EXPRESSION "Kernel: ;Oclgrind - ;OCLGRIND FATAL")
+else()
+  message(STATUS "sort-cl: the tests under Oclgrind are left out (Debian: oclgrind)")
+endif()

@@ -1,0 +1,38 @@
+// What SORTCL_TEST_LIMITS asks of the layer: name=integer pairs, with commas between.
+#pragma once
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <sstream>
+#include <string>
+
+namespace test {
+
+struct Limits {
+  // A name that is not known throws.
+  Limits() {
+    const std::map<std::string, size_t*> fields{
+        {"group", &group}, {"kernel_group", &kernel_group}, {"local", &local}, {"buffer", &buffer},
+        {"fp64", &fp64},   {"atomics64", &atomics64},       {"gpu", &gpu},     {"nvidia", &nvidia}};
+    const char* text = std::getenv("SORTCL_TEST_LIMITS");
+    std::istringstream pairs(text != nullptr ? text : "");
+    for (std::string name, value;
+         std::getline(pairs, name, '=') && std::getline(pairs, value, ',');) {
+      *fields.at(name) = std::stoul(value);
+    }
+    kernel_group = std::min(kernel_group, group);
+  }
+
+  size_t group = 1024;         // the device's largest work-group
+  size_t kernel_group = 1024;  // each built kernel's
+  size_t local = 64 << 10;
+  size_t buffer = 6 << 20;
+  size_t fp64 = 1;
+  size_t atomics64 = 0;
+  size_t gpu = 1;  // pose as one, with memory of its own
+  // Pose as this generation of NVIDIA's, which reports 48 KB of local memory whatever it has.
+  size_t nvidia = 0;
+};
+
+}  // namespace test

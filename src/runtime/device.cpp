@@ -60,8 +60,17 @@ Device describe(const cl::Device& handle, const cl::Platform& platform) {
   return device;
 }
 
+// The embedded profile need not have these.
+bool has_what_kernels_need(const cl::Device& handle) {
+  const bool has_int64 =
+      trimmed(handle.getInfo<CL_DEVICE_PROFILE>()) == "FULL_PROFILE" ||
+      handle.getInfo<CL_DEVICE_EXTENSIONS>().find("cles_khr_int64") != std::string::npos;
+  return has_int64 && handle.getInfo<CL_DEVICE_MAX_PARAMETER_SIZE>() >= 1024 &&
+         handle.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>() >= 16 << 10;
+}
+
 bool is_suitable(const cl::Device& handle) {
-  return handle.getInfo<CL_DEVICE_AVAILABLE>() == CL_TRUE &&
+  return has_what_kernels_need(handle) && handle.getInfo<CL_DEVICE_AVAILABLE>() == CL_TRUE &&
          handle.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_TRUE &&
          handle.getInfo<CL_DEVICE_ENDIAN_LITTLE>() == CL_TRUE &&
          handle.getInfo<CL_DEVICE_OPENCL_C_VERSION>().substr(0, 12) >= "OpenCL C 1.2";
@@ -88,6 +97,8 @@ std::vector<Device> list_devices() {
   std::vector<Device> found;
   for (const cl::Platform& platform : platforms) {
     try {
+      // An older driver has no clRetainDevice, which CLHPP would call.
+      if (platform.getInfo<CL_PLATFORM_VERSION>().substr(0, 10) < "OpenCL 1.2") continue;
       std::vector<cl::Device> handles;
       platform.getDevices(CL_DEVICE_TYPE_ALL, &handles);
       for (const cl::Device& handle : handles) {

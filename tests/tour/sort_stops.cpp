@@ -20,6 +20,19 @@ void visit_short_lines(const Visit& visit) {
   });
 }
 
+void visit_few_keys(const Visit& visit) {
+  check_sort_index(visit.context, generate(SCL_F64, {visit.size(261, 1999)}, Fill::kSprinkled),
+                   kDown);
+  check_sort_by_key(visit.context, generate(SCL_U16, {33, 3}, Fill::kSixteenValues), SCL_U32, {},
+                    Placement::kInPlace);
+}
+
+void visit_counting(const Visit& visit) {
+  check_sort(visit.context, generate(SCL_S8, {visit.size(2101, 40001), 2}, Fill::kNormal), kDown);
+  check_sort(visit.context, generate(SCL_F16, {visit.size(301, 140001)}, Fill::kExtremes), {},
+             Placement::kInPlace);
+}
+
 void visit_radix(const Visit& visit) {
   const Dims dims{visit.size(600, 20001), 2};
   check_sort_index(visit.context, generate(SCL_F16, dims, Fill::kSprinkled), kDown);
@@ -49,6 +62,13 @@ void visit_stable_partition(const Visit& visit) {
     keys.type == SCL_F32 ? check_sort_index(visit.context, keys, kDown)
                          : check_sort_by_key(visit.context, keys, SCL_U32);
   });
+}
+
+// Many groups sort the sample of a lone line.
+void visit_shared_sample(const Visit& visit) {
+  const Data keys = generate(SCL_F32, {visit.size(1000, 400001)}, Fill::kSprinkled);
+  check_sort(visit.context, keys);
+  check_sort_index(visit.context, keys);
 }
 
 void visit_overflow(const Visit& visit) {
@@ -89,16 +109,38 @@ void visit_sparse(const Visit& visit) {
   }
 }
 
+// The tuning with which the rank sort takes about so many keys.
+std::string ranking(int64_t keys) {
+  int64_t units = 1;
+  ok(scl_device_number(&units, device_for(Setup::kKernels).value_or(0), SCL_DEVICE_COMPUTE_UNITS));
+  return "rank_keys=" + std::to_string(keys / units + 1);
+}
+
 }  // namespace
 
 std::vector<Stop> sort_stops() {
   const std::string mixed = kPartitionTuning + ",short_line=128,short_slots=128";
   return {
       {"short_lines", visit_short_lines, "", "short_slots=256", {"path: bitonic"}},
+      {"few_keys", visit_few_keys, ranking(2048), "rank_tile=64,rank_fan=4", {"rank, 3 passes"}},
+      {"counting",
+       visit_counting,
+       "counting_from=0",
+       "short_line=0,counting_threads=32",
+       {"counting, 2 chunks"}},
+      {"shared_sample",
+       visit_shared_sample,
+       ranking(8192),
+       kPartitionTuning + ",oversampling=48," + ranking(700),
+       {"draw_sample"}},
       {"radix", visit_radix, "partition_from=1000000000000", kRadixTuning, {"path: radix"}},
       {"partition", visit_partition, "", kPartitionTuning, {"1 levels", "2 levels"}},
-      {"stable_partition", visit_stable_partition, "", kPartitionTuning, {"1 levels", "2 levels"}},
-      {"overflow", visit_overflow, "bucket_percent=550", kPartitionTuning, {"overflowing"}},
+      {"stable_partition",
+       visit_stable_partition,
+       "split_ahead=2",
+       kPartitionTuning,
+       {"1 levels", "2 levels"}},
+      {"overflow", visit_overflow, "bucket_percent=550", kOverflow.tuning, {"overflowing"}},
       {"segments", visit_segments, "", mixed, {"bitonic, segments", "stable partition"}},
       {"sparse", visit_sparse, "", mixed, {"stable partition", "kernel pack_fields"}}};
 }

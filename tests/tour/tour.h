@@ -31,7 +31,7 @@ struct Stop {
   std::string name;
   void (*make_calls)(const Visit& visit);
   std::string forcing;            // tuning for both tours
-  std::string shrinking;          // and for the small one
+  std::string shrinking;          // and then for the small one
   std::vector<std::string> logs;  // which show that the small one took its paths
 };
 

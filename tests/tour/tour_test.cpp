@@ -49,11 +49,12 @@ std::vector<Stop> all_stops() {
 // Returns the log. The pool is emptied after each call, so that no scratch holds an earlier call's
 // data, which would hide a read of what was never written.
 std::string visit_stop(const Stop& stop, bool is_small) {
+  // The rank sort would take every small input.
+  const std::string tuning = "rank_keys=0," + stop.forcing + "," + (is_small ? stop.shrinking : "");
   struct Listener {
     Context context;
     std::string log;
-  } listener{Context({"", Setup::kKernels, (is_small ? stop.shrinking : "") + "," + stop.forcing}),
-             ""};
+  } listener{Context({"", Setup::kKernels, tuning}), ""};
   const auto hear = [](const char* line, void* user) {
     auto& [context, log] = *static_cast<Listener*>(user);
     log.append(line).append("\n");
@@ -90,7 +91,8 @@ INSTANTIATE_TEST_SUITE_P(, Tour, testing::ValuesIn(all_stops()),
 // The files that declare each kernel.
 std::map<std::string, std::vector<std::string>> kernels_in_source() {
   namespace fs = std::filesystem;
-  const fs::path folder = fs::exists("kernels") ? "kernels" : SORTCL_KERNELS_DIR;
+  // The suite may have been carried to another checkout.
+  const fs::path folder = fs::exists(SORTCL_KERNELS_DIR) ? SORTCL_KERNELS_DIR : "kernels";
   std::map<std::string, std::vector<std::string>> kernels;
   for (const fs::path entry : fs::recursive_directory_iterator(folder)) {
     std::ifstream file(entry);

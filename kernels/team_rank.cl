@@ -52,7 +52,7 @@ INLINE uint rank_scattered(local ushort* counts, uint digit) {
 INLINE bool is_scattered(uint digit) {
   uint peers;
   __asm__ volatile("match.any.sync.b32 %0, %1, -1;" : "=r"(peers) : "r"(digit));
-  return team_sum(popcount(peers)) < 12 * TEAM_SIZE;
+  return team_sum(popcount(peers)) < 2 * TEAM_SIZE;
 }
 #endif
 

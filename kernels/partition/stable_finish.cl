@@ -200,10 +200,14 @@ INLINE void finish_bucket(local Finish* s, Job job, global Given* keys_out, glob
   }
   if (are_equal) size = padded = 0;
 
-  // One pass of the radix sort costs less than the bins.
-  const bool has_one_digit = size != 0 && prefixes.end_bit <= prefixes.low_bit + DIGIT_BITS;
-  const bool by_prefixes = (ON_CPU || !has_one_digit) &&
-                           sort_proxies(s, order, key, size, padded, prefixes) && !has_one_digit;
+  // One pass of the radix sort costs less than the bins. Floats seldom differ in so few bits, and
+  // have no registers to spare for the branch. PoCL compiles far sooner if no barrier is skipped.
+  const bool has_one_digit =
+      FLOAT_KEYS != 1 && size != 0 && prefixes.end_bit <= prefixes.low_bit + DIGIT_BITS;
+  bool by_prefixes = false;
+  if (ON_CPU || !has_one_digit) {
+    by_prefixes = sort_proxies(s, order, key, size, padded, prefixes) && !has_one_digit;
+  }
   const bool mends = by_prefixes && !prefixes.is_exact;
   if (ON_CPU || mends) mend_ties(s, order, mends ? size : 0);
   if (!by_prefixes || s->is_beyond_mending) {

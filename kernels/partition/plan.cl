@@ -59,8 +59,10 @@ INLINE void try_ramp(local Plan* s, Job job, Segment* segment) {
   segment->high = add_sat(greatest, margin);
   segment->ramp = make_ramp(sub_sat(least, margin), segment->high, segment->fan);
   const uint crowd = oversampling_for(job, segment->fan) * 15 / 8;
-  FOR_GROUP (i, count) {
-    if (atomic_inc(&s->counts[ramp_cell(segment->ramp, SAMPLE(i))]) == crowd) s->is_uneven = 1;
+  FOR_GROUP (i, count) atomic_inc(&s->counts[ramp_cell(segment->ramp, SAMPLE(i))]);
+  LOCAL_BARRIER();
+  FOR_GROUP (b, segment->fan) {
+    if (s->counts[b] > crowd) atomic_or(&s->is_uneven, 1);
   }
   LOCAL_BARRIER();
 }

@@ -1,5 +1,7 @@
 """Draws the JSON of sort-cl-bench as an SVG: each row's speed-up over its fastest peer.
 
+Of several tunings, only the first is drawn.
+
 Usage: python bench/chart.py results.json [more.json ...] > chart.svg
 """
 
@@ -17,7 +19,8 @@ Bar = tuple[str, float, str]  # the data, the ratio and the peer
 def read_groups(paths: list[str]) -> tuple[str, dict[str, list[Bar]]]:
     reports = [json.loads(Path(path).read_text()) for path in paths]
     groups: dict[str, list[Bar]] = {}
-    for row in (row for report in reports for row in report["rows"] if row["peers"]):
+    rows = [row for report in reports for row in report["rows"] if row["peers"]]
+    for row in (row for row in rows if row["ours"]["name"] == rows[0]["ours"]["name"]):
         if not all(result["verified"] for result in (row["ours"], *row["peers"])):
             sys.exit(f"{row['group']}, {row['data']}: a result was not verified")
         best = min(row["peers"], key=lambda peer: peer["ratio"])

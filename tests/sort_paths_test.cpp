@@ -132,6 +132,20 @@ TEST(ForcedPaths, ShareALargeSample) {
   }
 }
 
+// Each of these few values fills whole segments of the last level, which then pass through it. The
+// keys of such a segment are still distinct if they are zeros or NaNs.
+TEST(ForcedPaths, PassSegmentsOfEqualKeysThrough) {
+  REQUIRE_ENGINE(Setup::kKernels);
+  const Context context(kPartition);
+  for (const int64_t length : {19001, 150001}) {
+    Data keys = generate(SCL_F32, {length}, Fill::kUniformBits);
+    const uint32_t few[] = {0, 0x80000000, 0x7FC00001, 0xFFC00002, 0x3F800000, 0x3F800000};
+    for (int64_t i = 0; i < length; ++i) keys.set_bits(i, few[keys.bits(i) % std::size(few)]);
+    check_sort_index(context, keys, {0, SCL_DESCENDING});
+    check_sort_by_key(context, keys, SCL_U32, {}, Placement::kInPlace);
+  }
+}
+
 // With two samples to a bucket, some overflow by chance and their neighbours do not.
 TEST(Overflow, FromAPoorSampleIsRecovered) {
   REQUIRE_ENGINE(Setup::kKernels);

@@ -9,7 +9,7 @@ namespace {
 
 // As a C caller could pass it.
 template <class Enum>
-Enum from_integer(int32_t value) {
+__attribute__((no_sanitize("enum"))) Enum from_integer(int32_t value) {
   Enum result{};
   std::memcpy(&result, &value, sizeof result);
   return result;
@@ -23,8 +23,9 @@ class BadCalls : public testing::Test {
     EXPECT_TRUE(same(keys.read(), data));
   }
 
-  scl_status create(const Dims& dims, scl_dtype type = SCL_F32) {
-    return scl_array_create(&out, context, nullptr, int(dims.size()), dims.data(), type);
+  scl_status create(const Dims& dims, int32_t type = SCL_F32) {
+    return scl_array_create(&out, context, nullptr, int(dims.size()), dims.data(),
+                            from_integer<scl_dtype>(type));
   }
 
   scl_status view(int64_t offset, const Dims& dims, const Dims& strides) {
@@ -54,8 +55,7 @@ TEST_F(BadCalls, Create) {
   EXPECT_TRUE(refused(create({1LL << 40, 1LL << 40}), SCL_ERR_SHAPE, "overflows"));
   EXPECT_TRUE(refused(create({1LL << 50}), SCL_ERR_NO_MEMORY, "bytes"));
   for (const int32_t type : {14, 31, -1}) {
-    EXPECT_TRUE(
-        refused(create({1}, from_integer<scl_dtype>(type)), SCL_ERR_ARGUMENT, "no scl_dtype"));
+    EXPECT_TRUE(refused(create({1}, type), SCL_ERR_ARGUMENT, "no scl_dtype"));
   }
 }
 

@@ -105,7 +105,8 @@ TEST_P(Reduce, WeightsOfEveryTypeBroadcast) {
   size_t turn = 0;
   for (const scl_dtype weight_type : kKeyTypes) {
     for (const Dims& shape : {dims, Dims{40}, Dims{1, 5}, Dims{40, 1, 33, 1}, Dims{1}}) {
-      const Data data = tame_numbers(every_type()[++turn % 15], dims, turn % 4 == 0);
+      ++turn;
+      const Data data = tame_numbers(every_type()[turn % 15], dims, turn % 4 == 0);
       Data weights(weight_type, shape);
       const Integers drawn = random_integers(weights.size(), weight_type == SCL_B8 ? 2 : 9, turn);
       for (int64_t i = 0; i < weights.size(); ++i)

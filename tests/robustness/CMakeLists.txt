@@ -2,13 +2,8 @@
 add_library(sort-cl-fault-layer SHARED layer.cpp)
 target_include_directories(sort-cl-fault-layer PUBLIC .. ${PROJECT_SOURCE_DIR}/include ${OpenCL_INCLUDE_DIRS})
 
-# The suite's own target lints these.
-add_library(sort-cl-robustness-support STATIC
-  ../support/api.cpp ../support/data.cpp ../support/oracle.cpp ../support/reduce_oracle.cpp)
-target_include_directories(sort-cl-robustness-support PUBLIC ..)
-target_compile_options(sort-cl-robustness-support PUBLIC $<$<CONFIG:Release>:-O0>)
-target_link_libraries(sort-cl-robustness-support PUBLIC sort-cl::sort-cl GTest::gmock)
-set_target_properties(sort-cl-robustness-support PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+# Optimising these would cost more time than it saves.
+add_compile_options($<$<CONFIG:Release>:-O0>)
 
 file(GLOB robustness_tests CONFIGURE_DEPENDS *_test.cpp)
 add_executable(sort-cl-robustness-tests main.cpp operations.cpp rig.cpp ${robustness_tests}
@@ -18,11 +13,11 @@ target_compile_definitions(sort-cl-robustness-tests PRIVATE
   SORTCL_FAULT_LAYER="$<TARGET_FILE:sort-cl-fault-layer>"
   SORTCL_HEADER="${PROJECT_SOURCE_DIR}/include/sortcl/sortcl.h")
 target_link_libraries(sort-cl-robustness-tests PRIVATE
-  sort-cl-robustness-support sort-cl-fault-layer OpenCL::OpenCL Threads::Threads)
+  sort-cl-test-support sort-cl-fault-layer OpenCL::OpenCL Threads::Threads)
 
 # It needs Clang. scripts/sanitize builds it, with the library instrumented to match.
 add_executable(sort-cl-fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/judge.cpp operations.cpp)
-target_link_libraries(sort-cl-fuzzer PRIVATE sort-cl-robustness-support -fsanitize=fuzzer)
+target_link_libraries(sort-cl-fuzzer PRIVATE sort-cl-test-support -fsanitize=fuzzer)
 
 # It comes after these, as PoCL's cache then has most of its kernels.
 add_test(NAME Robustness.Suite COMMAND sort-cl-robustness-tests)

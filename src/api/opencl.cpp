@@ -44,6 +44,17 @@ typename Wrapper::cl_type hand_out(Wrapper object) {
   return std::exchange(object(), nullptr);
 }
 
+// Null if there is none, or it is out of everyone's reach: Intel's CPU runtime disowns a parent
+// once the caller has released it.
+cl::Buffer parent_of(const cl::Buffer& buffer) {
+  try {
+    return cl::Buffer(buffer.getInfo<CL_MEM_ASSOCIATED_MEMOBJECT>()(), true);
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_INVALID_MEM_OBJECT) throw;
+    return {};
+  }
+}
+
 // A sub-device is its listed ancestor with fewer compute units.
 Device device_of(const cl::CommandQueue& queue) {
   const cl::Device handle = queue.getInfo<CL_QUEUE_DEVICE>();
@@ -131,10 +142,9 @@ scl_status scl_array_from_cl(scl_array* out, scl_context context, cl_mem memory,
 
     // OpenCL leaves it undefined to write a buffer while its sub-buffer is read, or the reverse. So
     // only parents are used, and each has one storage however often it is wrapped.
-    const cl::Memory parent = buffer.getInfo<CL_MEM_ASSOCIATED_MEMOBJECT>();
-    const auto origin = int64_t(buffer.getInfo<CL_MEM_OFFSET>());
-    const Storage storage =
-        owner->pool().adopt(parent() != nullptr ? cl::Buffer(parent(), true) : buffer);
+    const cl::Buffer parent = parent_of(buffer);
+    const auto origin = parent() != nullptr ? int64_t(buffer.getInfo<CL_MEM_OFFSET>()) : 0;
+    const Storage storage = owner->pool().adopt(parent() != nullptr ? parent : buffer);
     const Grant grant{origin, int64_t(bytes), (flags & CL_MEM_READ_ONLY) == 0};
     result = array_handles().add(
         {owner, storage, &element, Layout::dense(shape, origin / element.bytes), grant});

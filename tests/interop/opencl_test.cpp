@@ -225,6 +225,16 @@ TEST_P(OpenCl, ABuffersFlagsAreRespected) {
   }
 }
 
+TEST_P(OpenCl, ASubBufferOutlivesItsParentsHandle) {
+  const Caller caller(device(), 0);
+  const Data whole = generate(SCL_U32, {2048}, Fill::kUniformBits);
+  const auto half = sub_buffer(caller.buffer(whole), 1024, 1024);
+  Array array = caller.wrap(half);
+  ok(scl_sort(array.out(), array, 0, SCL_ASCENDING, SCL_INTO));
+  const Data keys = slice_along(whole, 0, 1024, 1024);
+  EXPECT_TRUE(same(array.read(), take_along(keys, sorted_positions(keys, {}), 0)));
+}
+
 TEST_P(OpenCl, AWarmCallIntoTheCallersBuffersAllocatesNothing) {
   const Caller caller(device(), 0);
   const Array in = caller.wrap(caller.buffer(keys_));

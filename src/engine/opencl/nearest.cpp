@@ -38,12 +38,10 @@ class NeighbourSearch {
       point_norms_ = norms_of(job_.points, job_.point_count);
       query_norms_ = norms_of(job_.queries, job_.query_count);
     }
-    if (!uses_gemm) {
+    if (!uses_gemm || !try_gemm()) {
       context_.log().note("path: nearest, directly");
       return search_directly({}, job_.query_count);
     }
-    doubts_ = context_.pool().allocate(job_.query_count);
-    search_by_gemm();
     const std::vector<uint8_t> doubts = read_back<uint8_t>(context_, doubts_, job_.query_count);
     std::vector<int64_t> doubtful;
     for (int64_t q = 0; q < job_.query_count; ++q) {
@@ -73,6 +71,19 @@ class NeighbourSearch {
            (job_.query_count > kManyQueries || from == 0) &&
            job_.point_count >= 4 * kPointBlock * blocks_ &&
            job_.point_count / kPointBlock < INT32_MAX && has_gemm(context_, bytes_);
+  }
+
+  // A built kernel may allow smaller groups than the device does, which CLBlast does not ask.
+  bool try_gemm() {
+    doubts_ = context_.pool().allocate(job_.query_count);
+    try {
+      search_by_gemm();
+      return true;
+    } catch (const cl::Error& error) {
+      if (error.err() != CL_INVALID_WORK_GROUP_SIZE) throw;
+      doubts_ = nullptr;
+      return false;
+    }
   }
 
   Storage reals(int64_t count) const { return context_.pool().allocate(count * bytes_); }

@@ -20,12 +20,13 @@ typedef struct {
   uint line_size;           // of the table, in uints
 } Counting;
 
-// A line's table has a count for each code, which the scan turns into where that code ends. Then it
-// has the number of zeros and of NaNs in each chunk.
+// A line's table has a count for each code, then where each code ends, and then the number of zeros
+// and of NaNs in each chunk.
 INLINE global uint* table_of(global uint* tables, Counting job, uint line) {
   return tables + (ulong)line * job.line_size;
 }
-#define AMBIGUOUS(table, chunk) ((table) + VALUES + 2 * (chunk))
+#define ENDS(table) ((table) + VALUES)
+#define AMBIGUOUS(table, chunk) ((table) + 2 * (VALUES + (chunk)))
 
 INLINE uint keys_before_pack(const global Key* keys) {
   return -(uint)(size_t)keys % 16 / sizeof(Key);
@@ -76,25 +77,28 @@ KERNEL count_values(global uint* tables, Counting job, SPAN(const Key, keys)) {
   }
 }
 
-// A group takes a line. Tables are aligned to four counts.
+// A thread takes four codes, and a group first adds up the counts before its own. Tables are
+// aligned to four counts.
 KERNEL scan_values(global uint* tables, Counting job) {
   local Scan scan;
-  const uint share = CEIL_DIV(VALUES / 4, THREADS);
-  global uint4* own = (global uint4*)table_of(tables, job, GROUP) + THREAD * share;
-  const bool has_share = THREAD * share < VALUES / 4;
-  uint4 sums = 0;
-  UNROLL for (uint k = 0; k < share; ++k) sums += has_share ? own[k] : 0;
+  local uint before;
+  const uint groups = CEIL_DIV(VALUES / 4, THREADS), first = GROUP % groups * THREADS;
+  global uint* table = table_of(tables, job, GROUP / groups);
+  const global uint4* counts = (const global uint4*)table;
+  if (THREAD == 0) before = 0;
+  LOCAL_BARRIER();
+  uint4 earlier = 0;
+  for (uint i = THREAD; i < first; i += THREADS) earlier += counts[i];
+  group_add(&before, earlier.x + earlier.y + earlier.z + earlier.w);
+
+  const bool has_codes = first + THREAD < VALUES / 4;
+  uint4 ends = has_codes ? counts[first + THREAD] : 0;
+  ends.y += ends.x;
+  ends.z += ends.y;
+  ends.w += ends.z;
   uint total;
-  uint end = group_exclusive_sum(&scan, sums.x + sums.y + sums.z + sums.w, &total);
-  UNROLL for (uint k = 0; k < share; ++k) {
-    if (!has_share) continue;
-    uint4 ends = own[k];
-    ends.x += end;
-    ends.y += ends.x;
-    ends.z += ends.y;
-    end = ends.w += ends.z;
-    own[k] = ends;
-  }
+  ends += group_exclusive_sum(&scan, ends.w, &total);
+  if (has_codes) ((global uint4*)ENDS(table))[first + THREAD] = ends + before;
 }
 
 // Copies a chunk's zeros and NaNs to their final places, but in `saved`.
@@ -106,7 +110,7 @@ KERNEL save_ambiguous(global uint* tables, Counting job, global Key* saved, SPAN
   if (left == 0) return;
   ADVANCE(keys, keys_offset + (long)line * job.length);
   ADVANCE(saved, (long)line * job.length);
-  uint zero_place = table[ZERO_CODE], nan_place = table[(Key)job.order.nan_code];
+  uint zero_place = ENDS(table)[ZERO_CODE], nan_place = ENDS(table)[(Key)job.order.nan_code];
   NO_UNROLL for (uint later = chunk; later < job.chunks; ++later) {
     zero_place -= AMBIGUOUS(table, later)[0];
     nan_place -= AMBIGUOUS(table, later)[1];
@@ -156,7 +160,7 @@ INLINE void move_to(Cursor* cursor, const global uint* ends, uint place) {
 KERNEL write_values(global uint* tables, Counting job, const global Key* saved, SPAN(Key, keys_out),
                     uint groups) {
   const uint line = GROUP / groups;
-  const global uint* ends = table_of(tables, job, line);
+  const global uint* ends = ENDS(table_of(tables, job, line));
   ADVANCE(keys_out, keys_out_offset + (long)line * job.length);
   const uint head = keys_before_pack(keys_out);
   const uint first_pack = (GROUP % groups * TEAMS + TEAM) * (TEAM_SIZE * WRITES) + LANE;

@@ -39,7 +39,7 @@ void counting_sort(Context& context, const SortJob& job) {
                std::max<int64_t>(values, 64 * program.threads));
   const int64_t chunks = ceil_div(job.length, chunk_size);
   const Counting counting{job.order, uint32_t(job.length), uint32_t(chunks), uint32_t(chunk_size),
-                          uint32_t(values + round_up(2 * chunks, 4))};
+                          uint32_t(2 * values + round_up(2 * chunks, 4))};
   context.log().note("path: counting, ", chunks, " chunks to a line, in ", windows, " windows");
 
   const Storage tables = context.pool().allocate(job.lines * counting.line_size * 4);
@@ -47,7 +47,8 @@ void counting_sort(Context& context, const SortJob& job) {
       context.pool().allocate(job.order.is_float() ? job.elements() * job.key_bytes : 0);
   queue.zero(tables);
   queue.launch(program, "count_values", job.lines * chunks * windows, tables, counting, job.keys);
-  queue.launch(program, "scan_values", job.lines, tables, counting);
+  queue.launch(program, "scan_values", job.lines * ceil_div(values / 4, program.threads), tables,
+               counting);
   if (job.order.is_float()) {
     queue.launch(program, "save_ambiguous", job.lines * chunks, tables, counting, saved, job.keys);
   }

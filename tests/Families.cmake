@@ -6,9 +6,15 @@
 set(unoptimised
   "POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable -Dradix_count=__attribute__((minsize))radix_count")
 
-# Nearly all of these are run another way: in limits/, or as a set-up that takes the same path.
-set(taken Tour*.* Limited.* Variants.*/groups_of_896 Boundaries.F64/radix Boundaries.F64/overflow
-  Boundaries.U16/overflow Sort.Halves/overflow Sort.Integers8/overflow Sort.Integers16/overflow)
+# limits/ runs the first two, and has the same limits as the third.
+set(taken Tour*.* Limited.* Variants.*/groups_of_896)
+
+# These are left to Suite.thorough. Their paths run with other types, and their types in other
+# set-ups.
+list(APPEND taken Boundaries.F64/radix Boundaries.F64/overflow Boundaries.U16/overflow
+  Boundaries.U16/partition Sort.Halves/overflow Sort.Integers8/overflow Sort.Integers16/overflow
+  Sort.Integers64/overflow Sort.WideIndices/overflow Traps.Zeros*/overflow Traps.Nans*/overflow
+  QuantileTypes.*/misled SelectTypes.Integers/misled SelectTypes.Halves/misled)
 
 function(sortcl_add_family name)
   list(JOIN ARGN : wanted)

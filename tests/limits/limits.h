@@ -27,7 +27,7 @@ struct Limits {
   size_t group = 1024;         // the device's largest work-group
   size_t kernel_group = 1024;  // each built kernel's
   size_t local = 64 << 10;
-  size_t buffer = 6 << 20;
+  size_t buffer = 3 << 20;
   size_t fp64 = 1;
   size_t atomics64 = 0;
   size_t gpu = 1;  // pose as one, with memory of its own

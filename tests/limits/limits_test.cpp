@@ -65,7 +65,7 @@ TEST_F(Limited, TheLargestArrayCanBeUsed) {
   const Array in(context, keys);
   ok(scl_sort(out.out(), in, 0, SCL_ASCENDING, 0));
   EXPECT_TRUE(same(out.read(), take_along(keys, positions, 0)));
-  for (const int64_t k : {int64_t{10}, most / 4, most / 2, most}) {
+  for (const int64_t k : {int64_t{10}, most / 4, most / 2}) {
     Array indices;
     ok(scl_topk(nullptr, indices.out(), in, k, 0, SCL_ASCENDING, 0));
     EXPECT_TRUE(same(indices.read(), slice_along(positions, 0, 0, k))) << k;

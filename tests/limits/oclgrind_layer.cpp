@@ -22,7 +22,8 @@ cl_int rewrite(cl_command_queue queue, cl_mem buffer, cl_int status) {
 template <class... Rest>
 cl_int fill(cl_command_queue queue, cl_mem to, const void* pattern, size_t pattern_size, size_t at,
             size_t size, Rest... rest) {
-  if (size == 1) return CL_SUCCESS;  // the library only wants the new buffer allocated
+  // With one byte, the library only wants a new buffer allocated.
+  if (size == 1) return below.clEnqueueMarkerWithWaitList(queue, rest...);
   return rewrite(queue, to,
                  below.clEnqueueFillBuffer(queue, to, pattern, pattern_size, at, size, rest...));
 }

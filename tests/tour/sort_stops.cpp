@@ -29,6 +29,9 @@ void visit_few_keys(const Visit& visit) {
 
 void visit_counting(const Visit& visit) {
   check_sort(visit.context, generate(SCL_S8, {visit.size(2101, 40001), 2}, Fill::kNormal), kDown);
+}
+
+void visit_counting_floats(const Visit& visit) {
   check_sort(visit.context, generate(SCL_F16, {visit.size(301, 140001)}, Fill::kExtremes), {},
              Placement::kInPlace);
 }
@@ -128,6 +131,7 @@ std::vector<Stop> sort_stops() {
        "counting_from=0",
        "short_line=0,counting_threads=32",
        {"counting, 2 chunks"}},
+      {"counting_floats", visit_counting_floats, "counting_from=0", "short_line=0", {"counting"}},
       {"shared_sample",
        visit_shared_sample,
        ranking(8192),

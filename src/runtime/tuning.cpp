@@ -10,12 +10,12 @@ namespace scl {
 namespace {
 
 // Settings are written as in SORTCL_TUNING, and as bench/tune.py prints them.
-struct Family {
+struct DeviceFamily {
   bool (*includes)(const Device& device);
   const char* settings;
 };
 
-constexpr Family kFamilies[] = {
+constexpr DeviceFamily kDeviceFamilies[] = {
     // Compiling takes longer than specialising saves, and a few cores are soon filled.
     {[](const Device& device) { return device.kind == SCL_DEVICE_CPU; },
      "specialises=0,rank_keys=0"},
@@ -163,7 +163,7 @@ void set_all(Tuning& tuning, const Device& device, const std::string& list) {
 Tuning tuning_for(const Device& device) {
   Tuning tuning = defaults_for(device);
   tuning.ptx = device.nvidia_generation >= 8 ? 1 : 0;  // the first with `redux`
-  for (const Family& family : kFamilies) {
+  for (const DeviceFamily& family : kDeviceFamilies) {
     if (family.includes(device)) set_all(tuning, device, family.settings);
   }
   set_all(tuning, device, environment("SORTCL_TUNING").value_or(""));

@@ -15,13 +15,6 @@ std::vector<long double> numbers_of(const Data& data) {
   return numbers;
 }
 
-Data joined(const Data& a, const Data& b) {
-  Data both(a.type, {a.size() + b.size()});
-  std::copy(b.bytes.begin(), b.bytes.end(),
-            std::copy(a.bytes.begin(), a.bytes.end(), both.bytes.begin()));
-  return both;
-}
-
 class SortedData : public SetupTest {
  protected:
   void check_search(const Data& sorted, const Data& queries, const Ordering& ordering = {}) const {

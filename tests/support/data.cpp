@@ -118,6 +118,13 @@ void Data::copy_element(int64_t to, const Data& from, int64_t at) {
   std::memcpy(&bytes[to * width], &from.bytes[at * width], width);
 }
 
+Data joined(const Data& a, const Data& b) {
+  Data both(a.type, {a.size() + b.size()});
+  std::copy(b.bytes.begin(), b.bytes.end(),
+            std::copy(a.bytes.begin(), a.bytes.end(), both.bytes.begin()));
+  return both;
+}
+
 Data from_numbers(scl_dtype type, const std::vector<long double>& numbers, const Dims& dims) {
   Data data(type, dims.empty() ? Dims{int64_t(numbers.size())} : dims);
   for (int64_t i = 0; i < data.size(); ++i) data.set_number(i, numbers.at(i));

@@ -60,6 +60,9 @@ struct Data {
 // With no dims, it is one line.
 Data from_numbers(scl_dtype type, const std::vector<long double>& numbers, const Dims& dims = {});
 
+// One line: the elements of `a`, then those of `b`.
+Data joined(const Data& a, const Data& b);
+
 // Compares type, shape and bits, and names the first difference.
 testing::AssertionResult same(const Data& actual, const Data& expected);
 

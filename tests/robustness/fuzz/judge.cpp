@@ -10,13 +10,6 @@ Data flat(Data data) {
   return data;
 }
 
-Data joined(const Data& a, const Data& b) {
-  Data both(a.type, {a.size() + b.size()});
-  std::copy(b.bytes.begin(), b.bytes.end(),
-            std::copy(a.bytes.begin(), a.bytes.end(), both.bytes.begin()));
-  return both;
-}
-
 Integers integers_of(const Data& data) {
   Integers numbers;
   for (int64_t i = 0; i < data.size(); ++i) numbers.push_back(int64_t(data.bits(i)));

@@ -116,19 +116,63 @@ TEST(ForcedPaths, AreTaken) {
   }
 }
 
-// The rank sort takes a sample that is too large for one group. That allows a wider fan, with which
-// pairs need only one level.
+// All groups sort a large sample, here in shares that often do not fit. That allows a wider fan,
+// with which pairs need only one level. Wrong splitters would sort too, but by overflowing.
 TEST(ForcedPaths, ShareALargeSample) {
   REQUIRE_ENGINE(Setup::kKernels);
-  int64_t units = 0;
-  ok(scl_device_number(&units, *device_for(Setup::kKernels), SCL_DEVICE_COMPUTE_UNITS));
-  const std::string tuning = kPartitionTuning + ",rank_keys=" + std::to_string(1000 / units + 1);
+  const std::string tuning = kPartitionTuning + ",shared_sample_from=0,oversampling=100";
   const Context usual({"", Setup::kKernels, tuning});
   const Context widened({"", Setup::kKernels, tuning + ",max_fan=8,lone_fan=16"});
+  const auto shares = testing::AllOf(HasSubstr("plan_together"), Not(HasSubstr("overflowing")));
   for (const Fill fill : all_fills()) {
-    EXPECT_THAT(log_of_sort(usual, generate(SCL_F32, {17001}, fill)), HasSubstr("draw_sample"));
-    EXPECT_THAT(widened.log_of([&] { check_sort_index(widened, generate(SCL_F32, {2040}, fill)); }),
-                testing::AllOf(HasSubstr("draw_sample"), HasSubstr("1 levels, up to 16")));
+    EXPECT_THAT(log_of_sort(usual, generate(SCL_F32, {17001}, fill)), HasSubstr("plan_together"));
+    EXPECT_THAT(log_of_sort(usual, generate(SCL_F32, {1500}, fill)), shares);
+    EXPECT_THAT(widened.log_of([&] { check_sort_index(widened, generate(SCL_F32, {1600}, fill)); }),
+                testing::AllOf(shares, HasSubstr("1 levels, up to 13")));
+  }
+}
+
+TEST(ForcedPaths, WidenTwoLevelsInPlaceOfThree) {
+  REQUIRE_ENGINE(Setup::kKernels);
+  const Context context(
+      {"", Setup::kKernels, kPartitionTuning + ",max_fan=8,wide_tile=128,wide_tile_32=256"});
+  for (const Fill fill : all_fills()) {
+    const Data keys = generate(SCL_F32, {8191}, fill);
+    EXPECT_THAT(log_of_sort(context, keys), HasSubstr("2 levels"));
+    EXPECT_THAT(context.log_of([&] { check_sort_index(context, keys); }), HasSubstr("2 levels"));
+  }
+}
+
+// Most buckets between two of these keys hold only those. A rare key, which differs from one of
+// them in its lowest bit, is in some.
+TEST(ForcedPaths, PartCommonKeysByOneBit) {
+  REQUIRE_ENGINE(Setup::kKernels);
+  const Context context(kPartition);
+  for (const int64_t length : {2000, 19001}) {
+    Data keys = generate(SCL_U32, {length}, Fill::kUniformBits);
+    for (int64_t i = 0; i < length; ++i) {
+      const uint64_t common = uint32_t(keys.bits(i) % uint64_t(length / 300) * 0x9E3779B1);
+      keys.set_bits(i, common ^ (i % 401 == 0 ? 1 : 0));
+    }
+    check_sort_index(context, keys);
+    check_sort_index(context, keys, {0, SCL_DESCENDING});
+  }
+}
+
+// Buckets span about as many values as the finish has bins, and the rare keys lie beyond the
+// sample.
+TEST(ForcedPaths, GiveEachValueOfANarrowBucketABin) {
+  REQUIRE_ENGINE(Setup::kKernels);
+  const Context context(kPartition);
+  for (const int64_t span : {11, 12, 13, 40, 2000, 3600, 3900, 4200, 8000}) {
+    for (const int64_t spacing : {3000, 600, 200}) {
+      Data keys = generate(SCL_U32, {2040}, Fill::kUniformBits);
+      for (int64_t i = 0; i < keys.dims[0]; ++i) {
+        if (i % spacing != spacing - 1) keys.set_bits(i, 100000 + keys.bits(i) % span);
+      }
+      check_sort(context, keys);
+      check_sort(context, keys, {0, SCL_DESCENDING});
+    }
   }
 }
 
@@ -191,7 +235,6 @@ TEST_P(Variants, SortAllTheSame) {
 
 std::vector<Setup> variant_setups() {
   std::vector<Setup> setups{
-      kHostWide,
       {"wide_positions", Setup::kKernels, kRadixTuning + ",position_bytes=8"},
       kGroupsOf1,
       {"groups_of_896", Setup::kKernels, "largest_group=896,local_bytes=16384,specialises=1"}};

@@ -104,7 +104,11 @@ KERNEL finish_buckets(global uint* work, Job job, Level level, SPAN(Key, keys_ou
     if (size > SLOTS) report_overflow(work, job, (Overflow){index, bucket, start, size});
     if (size != 0 && size <= SLOTS) {
       gather_into_bins(&s, words, size, make_binning(low, min(splitter, (Word)segment.high)));
-      sort_binned(&s.slots, &s.is_unsorted, size, FINDS_CROWD && s.crowd > 4 * RUN);
+      // Only the outermost buckets have words beyond their bounds.
+      const bool has_bin_for_each =
+          bucket != 0 && splitter < segment.high && splitter - low <= BINS;
+      sort_binned(&s.slots, &s.is_unsorted, has_bin_for_each ? 0 : size,
+                  FINDS_CROWD && !has_bin_for_each && s.crowd > 4 * RUN);
       STORE_SLOTS(Key, keys_out + keys_out_offset + start, s.slots, size,
                   (uint)(keys_out_offset + start) % TEAM_SIZE, decode(job.order, word));
     }

@@ -40,7 +40,7 @@ INLINE uint ramp_cell(Ramp ramp, Word word) {
   return (uint)((word - (Word)ramp.low) >> ramp.shift) * ramp.scale >> RAMP_POINT;
 }
 
-// How a segment finds a word's bucket.
+// How a segment finds a word's bucket. The shared plan takes the greatest that any group asks for.
 #define BY_RAMP 0
 #define BY_SEARCH 1
 #define BY_SEARCH_AND_EQUALITY 2  // words equal to a splitter are counted and dropped
@@ -78,7 +78,6 @@ typedef struct {
   uint groups;                  // how many work-groups share a segment
   uint is_ragged;               // a first level whose segments differ, so its tiles are listed
   uint is_last;
-  uint thinning;  // if the rank sort has sorted the sample, how many of its words make one; or 0
 } Level;
 
 // What is left to do at the end: to write copies of a word, or to sort a bucket that overflowed.

@@ -1,30 +1,21 @@
 // Chooses how to split each segment, from a sample that one group draws and sorts.
 // If STABLE, each sample is tagged with its number, which rises with its position.
-#include "group_bounds.cl"
 #include "merge.cl"
-#include "partition/halves.cl"
-#include "sample.cl"
-
-// Samples are taken this many at a time, so that their reads overlap.
-#define BATCH 8
+#include "partition/planning.cl"
 
 typedef struct {
   union {
     Slots sample;
     uint run_sizes[PADDED(SLOTS)];
   };
-  Bounds bounds;
-  uint counts[MAX_FAN];
+  Trial trial;
   Scan scan;
-  uint before, is_uneven, has_ties;
+  uint before, has_ties;
 } Plan;
 
 // Every `oversampling`-th word of the sorted sample becomes a splitter.
 INLINE uint oversampling_for(Job job, uint fan) { return min(job.oversampling, SLOTS / fan); }
 INLINE uint sample_size(Job job, uint fan) { return fan * oversampling_for(job, fan) - 1; }
-
-// A sample that many groups have sorted is thinned to fewer words for each bucket.
-#define THINNED(i) (((i) + 1) * level.thinning - 1)
 
 #define SAMPLE(i) s->sample.words[PADDED(i)]
 
@@ -35,55 +26,29 @@ INLINE void set_sample(local Plan* s, uint k, Word word) {
 #endif
 }
 
-// Spreads a ramp over the sample's range. If that leaves no bucket far above the mean, the sample
-// need not be sorted, and words find their buckets with no search.
 INLINE void try_ramp(local Plan* s, Job job, Segment* segment) {
   const uint count = sample_size(job, segment->fan);
-  FOR_GROUP (b, segment->fan) s->counts[b] = 0;
-  if (THREAD == 0) {
-    clear_bounds(&s->bounds);
-    s->is_uneven = s->has_ties = 0;
-  }
+  clear_trial(&s->trial, segment->fan);
+  if (THREAD == 0) s->has_ties = 0;
   LOCAL_BARRIER();
   Word least = WORD_MAX, greatest = 0;
   FOR_GROUP (i, count) {
     least = min(least, SAMPLE(i));
     greatest = max(greatest, SAMPLE(i));
   }
-  find_bounds(&s->bounds, least, greatest, sizeof(Word) == 8);
-  least = joined(s->bounds.least);
-  greatest = joined(s->bounds.greatest);
-
-  // Margins of about four of the sample's gaps leave few words outside the bounds.
-  const Word margin = (greatest - least) >> ceil_log2(count / 4 + 1);
-  segment->high = add_sat(greatest, margin);
-  segment->ramp = make_ramp(sub_sat(least, margin), segment->high, segment->fan);
-  const uint crowd = oversampling_for(job, segment->fan) * 15 / 8;
-  FOR_GROUP (i, count) atomic_inc(&s->counts[ramp_cell(segment->ramp, SAMPLE(i))]);
-  LOCAL_BARRIER();
-  FOR_GROUP (b, segment->fan) {
-    if (s->counts[b] > crowd) atomic_or(&s->is_uneven, 1);
-  }
-  LOCAL_BARRIER();
+  spread_ramp(&s->trial, segment, least, greatest, count);
+  FOR_GROUP (i, count) count_on_ramp(&s->trial, segment->ramp, SAMPLE(i));
+  judge_ramp(&s->trial, segment->fan, oversampling_for(job, segment->fan));
 }
 
-// The greatest word of a bucket on the segment's ramp.
-INLINE Word ramp_splitter(Segment segment, uint bucket) {
-  const Word low = segment.ramp.low, high = segment.high;
-  const Word steps = CEIL_DIV((bucket + 1) << RAMP_POINT, segment.ramp.scale);
-  return steps > (high - low) >> segment.ramp.shift ? high
-                                                    : low + (steps << segment.ramp.shift) - 1;
-}
-
-// Completes the segment from its sample, and publishes it. If that is sorted already and STABLE,
-// `positions` has where its words came from.
+// Completes the segment from its sample, and publishes it.
 INLINE void choose_buckets(local Plan* s, global uint* work, Job job, Level level, Segment segment,
-                           bool needs_equality, const global uint* positions) {
+                           bool needs_equality) {
   const uint fan = segment.fan, step = oversampling_for(job, fan), count = sample_size(job, fan);
   pad_slots(&s->sample, count);
   try_ramp(s, job, &segment);
-  const bool searches = s->is_uneven || needs_equality;
-  merge_sort(&s->sample, searches && level.thinning == 0 ? count : 0);
+  const bool searches = s->trial.is_uneven || needs_equality;
+  merge_sort(&s->sample, searches ? count : 0);
   FOR_GROUP (b, fan) {
     Word splitter = WORD_MAX;
     uint position = STABLE ? NOWHERE : 0;
@@ -93,9 +58,7 @@ INLINE void choose_buckets(local Plan* s, global uint* work, Job job, Level leve
       if (splitter == SAMPLE(i - 1) || splitter == SAMPLE(i + 1)) {
         atomic_or(&s->has_ties, 1);
 #if STABLE
-        position = level.thinning != 0
-                       ? positions[THINNED(i)]
-                       : sample_position(job.seed, s->sample.tags[PADDED(i)], count, segment.size);
+        position = sample_position(job.seed, s->sample.tags[PADDED(i)], count, segment.size);
 #endif
       }
     } else if (b + 1 < fan) {
@@ -106,9 +69,7 @@ INLINE void choose_buckets(local Plan* s, global uint* work, Job job, Level leve
   }
   LOCAL_BARRIER();
   segment.method = searches ? BY_SEARCH : BY_RAMP;
-  if (needs_equality || s->has_ties) {
-    segment.method = STABLE ? BY_SEARCH_AND_POSITION : BY_SEARCH_AND_EQUALITY;
-  }
+  if (needs_equality || s->has_ties) segment.method = BY_SEARCH_WITH_TIES;
   if (THREAD == 0) *segment_at(work, level, GROUP) = segment;
 }
 
@@ -123,33 +84,10 @@ INLINE void list_own_tiles(local Plan* s, global uint* work, Level level, Segmen
   }
 }
 
-// The k-th word of a line's sample, and its position. The sample ends with enough zeros and NaNs to
-// fill a whole step each, which makes sure that they become splitters.
-INLINE Word draw(Job job, const global Given* keys, const global uint* lows, Segment line, uint k,
-                 uint step, uint* position) {
-  const uint drawn = (line.fan - (SETS_ASIDE ? 2 : 0)) * step - 1;
-  const uint i = *position = sample_position(job.seed, min(k, drawn - 1), drawn, line.size);
-  const Word word = encode(job.order, HALVES ? join_halves(job, keys[i], lows[i]) : keys[i]);
-  if (!SETS_ASIDE || k < drawn) return word;
-  return k < drawn + step ? ZERO_CODE : (Key)job.order.nan_code;
-}
-
-// Draws the large sample of a job's only line, for the rank sort.
-KERNEL draw_sample(Job job, Level level, global Word* sample, global uint* positions,
-                   SPAN(const Given, keys), LOWS) {
-  const Segment line = {.size = job.length, .fan = level.fan};
-  const uint k = get_global_id(0), step = job.oversampling * level.thinning;
-  if (k + 1 >= level.fan * step) return;
-  uint position;
-  sample[k] = draw(job, keys + keys_offset, lows + lows_offset, line, k, step, &position);
-  if (STABLE) positions[k] = position;
-}
-
 // The first level, whose segments are the lines. If it is ragged, `lines` has each one's start and
 // length, in order, with some of length 0; and the count of tiles starts as 0.
 KERNEL plan_lines(global uint* work, Job job, Level level, SPAN(const Given, keys), LOWS,
-                  SPAN(const uint2, lines), const global Word* sample,
-                  const global uint* positions) {
+                  SPAN(const uint2, lines)) {
   local Plan plan;
   local Plan* s = &plan;
   Segment segment = {0};
@@ -162,17 +100,12 @@ KERNEL plan_lines(global uint* work, Job job, Level level, SPAN(const Given, key
     segment.fan = min(CEIL_DIV(segment.size, level.bucket_size), level.fan);
   }
   keys += keys_offset + segment.start;
-  if (THREAD == 0) {
-    if (GROUP == 0) FILL_COUNT(work) = OVERFLOW_COUNT(work) = IS_REFUSED(work) = 0;
-    work[job.aside_starts + 2 * GROUP] = work[job.aside_starts + 2 * GROUP + 1] = NOWHERE;
-    *segment_at(work, level, GROUP) = segment;
-  }
+  if (THREAD == 0) begin_line(work, job, level, GROUP, segment);
   if (STABLE) list_own_tiles(s, work, level, segment);
   if (STABLE && segment.size == 0) return;
 
   const uint step = oversampling_for(job, segment.fan), count = sample_size(job, segment.fan);
-  FOR_GROUP (i, level.thinning != 0 ? count : 0) set_sample(s, i, sample[THINNED(i)]);
-  for (uint first = THREAD; first < count && level.thinning == 0; first += BATCH * THREADS) {
+  for (uint first = THREAD; first < count; first += BATCH * THREADS) {
     Word word[BATCH];
     uint position;
     UNROLL for (uint j = 0; j < BATCH; ++j) {
@@ -182,7 +115,7 @@ KERNEL plan_lines(global uint* work, Job job, Level level, SPAN(const Given, key
       if (first + j * THREADS < count) set_sample(s, first + j * THREADS, word[j]);
     }
   }
-  choose_buckets(s, work, job, level, segment, SETS_ASIDE, positions);
+  choose_buckets(s, work, job, level, segment, SETS_ASIDE);
 }
 
 // For each of `count` positions in a segment, the run that holds it.
@@ -287,7 +220,7 @@ KERNEL plan_buckets(global uint* work, Job job, Level level, Level above, SPAN(c
       if (first + j * THREADS < count) set_sample(s, first + j * THREADS, word[j]);
     }
   }
-  choose_buckets(s, work, job, level, segment, false, 0);
+  choose_buckets(s, work, job, level, segment, false);
 }
 
 // Lists the tiles of a later level. A thread takes one of `level.groups` equal shares of a segment,

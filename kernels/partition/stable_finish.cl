@@ -30,7 +30,7 @@ typedef struct {
   Runs runs;
   Bounds bounds;
   uint varying[2];  // in halves, as the bounds are
-  uint crowd, is_unsorted, is_beyond_mending;
+  uint crowd, is_unsorted, is_beyond_mending, has_others;
 } Finish;
 
 typedef struct {
@@ -151,6 +151,20 @@ INLINE void mend_ties(local Finish* s, KeyOrder order, uint size) {
   LOCAL_BARRIER();
 }
 
+// The lowest bit that a radix sort needs. A bucket between two common keys holds nothing else, and
+// the highest bit parts those.
+INLINE uint lowest_needed_bit(local Finish* s, KeyOrder order, Prefixes prefixes, uint size) {
+  const Key greatest = joined(s->bounds.greatest);
+  bool has_others = false;
+  FOR_GROUP (i, has_others ? 0 : size) {
+    const Key code = encode(order, s->keys[i]);
+    has_others = code != prefixes.least && code != greatest;
+  }
+  group_or(&s->has_others, has_others);
+  LOCAL_BARRIER();
+  return s->has_others ? prefixes.low_bit : sub_sat(prefixes.end_bit, 1u);
+}
+
 INLINE void put(Job job, global Given* keys_out, global uint* lows, global Value* values_out,
                 uint i, Key key, Value value) {
   keys_out[i] = HALVES ? high_half(job, key) : key;
@@ -211,8 +225,10 @@ INLINE void finish_bucket(local Finish* s, Job job, global Given* keys_out, glob
   const bool mends = by_prefixes && !prefixes.is_exact;
   if (ON_CPU || mends) mend_ties(s, order, mends ? size : 0);
   if (!by_prefixes || s->is_beyond_mending) {
+    uint low_bit = prefixes.low_bit;
+    if (ON_CPU || !has_one_digit) low_bit = lowest_needed_bit(s, order, prefixes, size);
     sort_slots_by_digits(&s->proxies, &s->digit_counts, &s->runs.scan, order, s->keys,
-                         prefixes.least, prefixes.low_bit, prefixes.end_bit, size);
+                         prefixes.least, low_bit, prefixes.end_bit, size);
   }
 
 #define KEY s->keys[SLOT_OF(word)]
@@ -280,7 +296,7 @@ KERNEL finish_buckets(global uint* work, Job job, Level level, SPAN(Given, keys_
     if (THREAD == 0) {
       clear_bounds(&s.bounds);
       s.varying[0] = s.varying[1] = 0;
-      s.crowd = s.is_unsorted = s.is_beyond_mending = 0;
+      s.crowd = s.is_unsorted = s.is_beyond_mending = s.has_others = 0;
     }
     const uint size = mark_runs(&s.runs, s.shifts, column_of(work, level, segment, index, bucket),
                                 next_run, 0, SLOTS, 0);

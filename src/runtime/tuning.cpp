@@ -34,9 +34,11 @@ constexpr DeviceFamily kDeviceFamilies[] = {
      // larger.
      "split_registers=128,split_registers_32=80,"
      "finish_registers=64,finish_registers_32=80,finish_registers_64=128,"
+     // With 64-bit keys, the third level costs less than the shorter runs would.
+     "wide_tile_32=16384,wide_registers_32=64,wide_tile_stable_32=8192,wide_registers_stable_32="
+     "128,"
      // The stable finish waits on its barriers, and more threads hide that.
      "finish_threads_stable_32=512,finish_threads_stable_64=512,"
-     "finish_bins_stable_32=2048,finish_bins_stable_64=2048,"
      "select_lone_threads=512,select_lone_slots=8192,select_counted=268435456,select_registers=64,"
      "sift_items=32,sift_registers=64,reduce_batch=16,reduce_groups=16,"
      // The best of seven sets for 131072 x 1024 x 128, and 17% faster than CLBlast's own.
@@ -92,11 +94,14 @@ void set(Tuning& tuning, const Device& device, const std::string& name, int64_t 
   offer("max_fan", tuning.max_fan, 8, 1024);
   offer("lone_fan", tuning.lone_fan, 8, 1024);
   offer("oversampling", tuning.oversampling, 2, 256);
+  offer("shared_sample_from", tuning.shared_sample_from, 0, INT64_MAX);
   offer("bucket_percent", tuning.bucket_percent, 10, 1000);
   offer("plan_threads", tuning.plan_threads, 1, 1024);
   offer("finish_buckets", tuning.finish_buckets, 1, 1024);
   offer_kinds("split_threads", tuning.split_threads, 1, 1024);
   offer_kinds("split_tile", tuning.split_tile, 32, 16384);
+  offer_kinds("wide_tile", tuning.wide_tile, 0, 16384);
+  offer_kinds("wide_registers", tuning.wide_registers, 0, 255);
   offer_kinds("finish_threads", tuning.finish_threads, 1, 1024);
   offer_kinds("finish_slots", tuning.finish_slots, 32, 16384);
   offer_kinds("finish_bins", tuning.finish_bins, 8, 8192);

@@ -50,6 +50,7 @@ struct Tuning {
   // million is twice the mean.
   int64_t bucket_percent = 50;
   int64_t oversampling = 32;
+  int64_t shared_sample_from = 4096;  // the smallest sample of a lone line that all groups share
   int64_t plan_threads = 256;
   int64_t plan_registers = 0;
   int64_t finish_buckets = 8;  // to a group
@@ -59,9 +60,11 @@ struct Tuning {
   ByKind split_threads{256, 256, 256, 256};
   ByKind split_tile{4096, 4096, 4096, 4096};
   ByKind split_registers{};
+  ByKind wide_tile{};  // of a split with twice the fan, where that saves a third level; or 0
+  ByKind wide_registers{};
   ByKind finish_threads{256, 256, 256, 256};
   ByKind finish_slots{4096, 4096, 4096, 4096};
-  ByKind finish_bins{3072, 3072, 3072, 3072};
+  ByKind finish_bins{3072, 3072, 2048, 2048};
   ByKind finish_registers{};
 
   int64_t select_from = 513;  // the shortest line that selection samples

@@ -17,6 +17,10 @@ constexpr int64_t kTaskBytes = 16;
 // Long enough to keep a team busy, short enough to share one value among all teams.
 constexpr int64_t kFillSize = 2048;
 
+constexpr int64_t kLargestFan = 1024;
+constexpr int64_t kMostSampled = 1 << 16;  // as tags have 16 bits
+constexpr int64_t kLeastShare = 32;        // the words of a sample that are worth a group
+
 int64_t finish_bytes(const PartitionPlan& plan, const SortJob& job, const Tuning& tuning) {
   const auto padded = [&](int64_t bytes) { return plan.slots * bytes * (128 + bytes) / 128; };
   const int64_t shared = plan.slots / 8 + local_overhead(tuning, tuning.finish_threads[plan.kind]);
@@ -40,15 +44,16 @@ int64_t split_bytes(const PartitionPlan& plan, const SortJob& job, const Tuning&
 }
 
 // The tuned sizes, shrunk until each kernel's struct fits in local memory.
-PartitionPlan fit_sizes(Context& context, const SortJob& job, bool is_stable, int64_t max_fan) {
-  const Tuning& tuning = context.tuning();
+PartitionPlan fit_sizes(Context& context, const Tuning& tuning, const SortJob& job,
+                        bool is_stable) {
   const int64_t local_bytes = context.queue().local_bytes();
   PartitionPlan plan{};
   plan.is_stable = is_stable;
-  plan.max_fan = max_fan;
+  plan.max_fan = tuning.max_fan;
   plan.sets_aside = job.order.is_float() && !is_stable;
   plan.word_bytes = std::max(job.key_bytes, 4);
   plan.kind = plan.word_bytes / 8 + (is_stable ? 2 : 0);
+  plan.split_registers = tuning.split_registers[plan.kind];
   // The sizes are for values of 4 bytes, and larger ones would not fit in registers.
   const int shrink = job.value_bytes > 4 ? 2 : 1;
 
@@ -64,10 +69,11 @@ PartitionPlan fit_sizes(Context& context, const SortJob& job, bool is_stable, in
       floor_pow2(std::min({tuning.finish_threads[plan.kind], plan.bins / 4, plan.slots / 4}));
   plan.bins -= plan.bins % (4 * plan.finish_threads);
   plan.slots -= plan.slots % std::max<int64_t>(4 * plan.finish_threads, 32);
+  plan.tagged_slots = std::max<int64_t>(floor_pow2(plan.slots) / 2, 32);
   plan.plan_threads = std::min(tuning.plan_threads, plan.slots / 8);
 
   // A sample fills the same slots, and needs several words for each bucket.
-  plan.max_fan = floor_pow2(std::clamp<int64_t>(plan.slots / 8, 8, max_fan));
+  plan.max_fan = floor_pow2(std::clamp<int64_t>(plan.slots / 8, 8, tuning.max_fan));
   plan.tile = std::min(tuning.split_tile[plan.kind] / shrink, most_items(tuning));
   for (;; plan.tile /= 2) {
     // A thread takes 2 or 4 keys, or batches of 8.
@@ -83,27 +89,20 @@ int64_t mean_bucket(const PartitionPlan& plan, const Tuning& tuning) {
   return plan.slots * tuning.bucket_percent / 100;
 }
 
-// The size of the first level's sample, if it is too large for one group and the rank sort can take
-// it. Otherwise 0, and one group makes do with what it can hold.
-int64_t shared_sample_size(const Context& context, const SortJob& job, const PartitionPlan& plan,
-                           int64_t fan) {
+// The words for each bucket in the first level's sample, if all groups are to share it. Otherwise
+// 0, and one group makes do with what it can hold.
+int64_t shared_sample_step(const Tuning& tuning, const SortJob& job, int64_t fan) {
+  if (job.lines != 1 || fan * tuning.oversampling < tuning.shared_sample_from) return 0;
   // Even segments save the next level from overflows, which is worth more samples in a long line.
-  const int64_t usual = context.tuning().oversampling;
-  const int64_t step = std::clamp(job.length / fan / 8192, usual, 4 * usual);
-  const int64_t size = fan * round_up(step, kThinnedSampling) - 1;
-  const bool suits = job.lines == 1 && size > plan.slots * 9 / 8 &&
-                     suits_rank_sort(context, {{job.order, job.key_bytes, size, 1, {}}});
-  return suits ? size : 0;
+  const int64_t step =
+      std::clamp(job.length / fan / 8192, tuning.oversampling, 4 * tuning.oversampling);
+  return std::min(round_up(step, 4), kMostSampled / fan / 4 * 4);
 }
 
-// A stable split costs so much that a wider fan than usual pays, where it saves the second level.
-PartitionPlan widen_if_enough(Context& context, const SortJob& job, const PartitionPlan& usual,
-                              int64_t buckets) {
-  const int64_t fan = context.tuning().lone_fan;
-  if (!usual.is_stable || buckets <= usual.max_fan || buckets > fan) return usual;
-  const PartitionPlan wide = fit_sizes(context, job, true, fan);
-  const bool fits = wide.max_fan >= buckets && wide.tile == usual.tile && wide.slots == usual.slots;
-  return fits && shared_sample_size(context, job, wide, buckets) != 0 ? wide : usual;
+// Each group reads the whole sample, so more than run at once only help by making their shares fit.
+int64_t groups_sharing(const Context& context, const PartitionPlan& plan, int64_t count) {
+  const int64_t at_once = std::min(context.device().compute_units, count / kLeastShare);
+  return std::min(std::max(at_once, ceil_div(count, plan.tagged_slots)), plan.tagged_slots);
 }
 
 // The fan of each level for lines of even segments. Later segments differ in size, so the last
@@ -123,10 +122,36 @@ std::vector<int64_t> choose_fans(int64_t buckets, int64_t max_fan, int64_t extra
   return fans;
 }
 
+// A stable split costs so much that a wider fan than usual pays, where it saves the second level.
+PartitionPlan widen_to_one_level(Context& context, const SortJob& job, const PartitionPlan& usual,
+                                 int64_t buckets) {
+  Tuning tuning = context.tuning();
+  if (!usual.is_stable || buckets <= usual.max_fan || buckets > tuning.lone_fan) return usual;
+  tuning.max_fan = tuning.lone_fan;
+  const PartitionPlan wide = fit_sizes(context, tuning, job, true);
+  const bool fits = wide.max_fan >= buckets && wide.tile == usual.tile && wide.slots == usual.slots;
+  return fits && shared_sample_step(tuning, job, buckets) != 0 ? wide : usual;
+}
+
+// Two levels of the full fan can take the place of three, if the larger segments may have more.
+PartitionPlan widen_to_two_levels(Context& context, const SortJob& job, const PartitionPlan& usual,
+                                  int64_t buckets) {
+  Tuning tuning = context.tuning();
+  const int64_t tile = tuning.wide_tile[usual.kind];
+  if (tile < usual.tile || buckets > usual.max_fan * usual.max_fan) return usual;
+  tuning.max_fan = std::min(2 * usual.max_fan, kLargestFan);
+  tuning.split_tile[usual.kind] = tile;
+  tuning.split_threads[usual.kind] = usual.split_threads * tile / usual.tile;
+  tuning.split_registers = tuning.wide_registers;
+  const PartitionPlan wide = fit_sizes(context, tuning, job, usual.is_stable);
+  const bool fits = wide.max_fan > usual.max_fan && wide.tile == tile && wide.slots == usual.slots;
+  return fits ? wide : usual;
+}
+
 }  // namespace
 
 int64_t one_level_reach(Context& context, const SortJob& job) {
-  const PartitionPlan plan = fit_sizes(context, job, true, context.tuning().max_fan);
+  const PartitionPlan plan = fit_sizes(context, context.tuning(), job, true);
   return plan.max_fan * mean_bucket(plan, context.tuning());
 }
 
@@ -135,15 +160,19 @@ std::optional<PartitionPlan> plan_partition_sort(Context& context, const SortJob
   if (job.elements() > kMostIn32Bits) return {};
   const Tuning& tuning = context.tuning();
   PartitionPlan plan =
-      fit_sizes(context, job, job.payload != Payload::kNone || ragged != nullptr, tuning.max_fan);
+      fit_sizes(context, tuning, job, job.payload != Payload::kNone || ragged != nullptr);
   const int64_t lines = ragged != nullptr ? ragged->count : job.lines;
   const int64_t length = ragged != nullptr ? ragged->longest : job.length;
   const int64_t bucket_size = mean_bucket(plan, tuning);
   const int64_t buckets = ceil_div(length, bucket_size);
+  // Zeros and NaNs take a splitter each.
+  const int64_t extra = plan.sets_aside ? 2 : 0;
   if (ragged != nullptr) {
     plan.lines = ragged->table;
+  } else if (choose_fans(buckets, plan.max_fan, extra).size() == 3) {
+    plan = widen_to_two_levels(context, job, plan, buckets);
   } else {
-    plan = widen_if_enough(context, job, plan, buckets);
+    plan = widen_to_one_level(context, job, plan, buckets);
   }
 
   int64_t used = 8;  // uints, after the counters
@@ -153,10 +182,13 @@ std::optional<PartitionPlan> plan_partition_sort(Context& context, const SortJob
     return uint32_t(at);
   };
 
-  // Zeros and NaNs take a splitter each.
-  const int64_t extra = plan.sets_aside ? 2 : 0;
   const std::vector<int64_t> fans = choose_fans(buckets, plan.max_fan, extra);
-  if (ragged == nullptr) plan.shared_sample = shared_sample_size(context, job, plan, fans[0]);
+  const int64_t step = ragged == nullptr ? shared_sample_step(tuning, job, fans[0]) : 0;
+  if (const int64_t count = fans[0] * step; count != 0) {
+    plan.shared_groups = groups_sharing(context, plan, count);
+    plan.shared_sample = {uint32_t(step), uint32_t(count), reserve(count * plan.word_bytes),
+                          reserve(plan.is_stable ? count * 4 : 0)};
+  }
   int64_t segments = lines;
   int64_t segment_size = length;
   int64_t all_buckets = 0;
@@ -181,7 +213,6 @@ std::optional<PartitionPlan> plan_partition_sort(Context& context, const SortJob
     level.equals = reserve(segments * fan * 4);
     level.runs = reserve(round_up(fan + extra, 8) * rows * 4);
     level.is_ragged = l == 0 && ragged != nullptr ? 1 : 0;
-    if (l == 0) level.thinning = uint32_t(ceil_div(plan.shared_sample, fan * kThinnedSampling));
     level.is_last = last ? 1 : 0;
     if (l > 0) level.run_starts = reserve(plan.levels.back().fan * plan.most_tiles.back() * 4);
     if (l > 0 || ragged != nullptr) level.tiles = reserve(rows * kTileBytes);

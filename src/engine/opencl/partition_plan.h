@@ -8,9 +8,6 @@
 
 namespace scl::opencl {
 
-// The words for each bucket that are kept of a sample which the rank sort has sorted.
-constexpr int64_t kThinnedSampling = 4;
-
 // Segments of a job's one line. The table has a start and a length for each, in order, and zeros
 // where there is none.
 struct RaggedLines {
@@ -22,7 +19,7 @@ struct PartitionPlan {
   // The twins of the structs in kernels/partition/levels.cl, which describes their members.
   struct Level {
     uint32_t segments, splitters, equals, runs, run_starts, tiles;
-    uint32_t fan, bucket_step, tile_step, bucket_size, groups, is_ragged, is_last, thinning;
+    uint32_t fan, bucket_step, tile_step, bucket_size, groups, is_ragged, is_last;
   };
   struct Job {
     KeyOrder order;
@@ -30,15 +27,22 @@ struct PartitionPlan {
     uint32_t low_bits, greatest_high, greatest_low, ahead;
   };
 
+  // The twin of the struct in kernels/partition/shared_plan.cl.
+  struct Sample {
+    uint32_t step, count, words, positions;
+  };
+
   int word_bytes;
   bool is_stable, sets_aside;
   int kind;  // which of the tuning's values apply
   int64_t max_fan, tile, slots, bins;
-  int64_t plan_threads, split_threads, finish_threads;
+  int64_t tagged_slots;  // of the kernels that need room for a tag beside each word
+  int64_t plan_threads, split_threads, finish_threads, split_registers;
 
   Job job;
-  int64_t shared_sample;  // the words of the first level's sample if the rank sort takes it, or 0
-  Span lines;             // if they are ragged
+  int64_t shared_groups;  // that plan the first level together, or 0 for one to each line
+  Sample shared_sample;
+  Span lines;  // if they are ragged
   std::vector<Level> levels;
   std::vector<int64_t> segment_counts, most_tiles;  // of each level
   uint32_t finish_groups;                           // to a segment of the last level

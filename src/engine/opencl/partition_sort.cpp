@@ -33,44 +33,9 @@ PartitionSort::PartitionSort(Context& context, const SortJob& job, PartitionPlan
     : context_(context),
       job_(job),
       plan_(std::move(plan)),
+      programs_(partition_programs(context, job, plan_, halves != nullptr)),
       in_{job.keys, job.values, halves != nullptr ? halves->lows : Span()},
       out_{job.keys_out, job.values_out, halves != nullptr ? halves->lows_out : Span()} {
-  Queue& queue = context.queue();
-  const Tuning& tuning = context.tuning();
-  const auto defines = [&](const Defines& items, int word_bytes, bool tagged) {
-    return items.with("STABLE", plan_.is_stable)
-        .with("HALVES", halves != nullptr)
-        .with("TILE", plan_.tile)
-        .with("Word", type_of_size(word_bytes))
-        .with("TAGGED", tagged)
-        .with("Tag", "ushort");
-  };
-  const bool stable = plan_.is_stable;
-  const int word = plan_.word_bytes;
-  const Defines splitting = stable ? sort_defines(context, job) : key_defines(context, job, true);
-  planner_ = &queue.program("partition/plan.cl",
-                            defines(key_defines(context, job, !stable), word, stable)
-                                .with("SLOTS", plan_.slots)
-                                .with("MAX_FAN", plan_.max_fan),
-                            plan_.plan_threads, tuning.plan_registers);
-  split_ = &queue.program(stable ? "partition/stable_split.cl" : "partition/split.cl",
-                          defines(splitting, word, false).with("MAX_FAN", plan_.max_fan),
-                          plan_.split_threads, tuning.split_registers[plan_.kind]);
-  // Only the first level tells positions from values.
-  const Defines moved =
-      key_defines(context, job)
-          .with("PAYLOAD", job.payload != Payload::kNone ? int(Payload::kValues) : 0)
-          .with("Value", type_of_size(job.value_bytes));
-  finish_ = &queue.program(
-      stable ? "partition/stable_finish.cl" : "partition/finish.cl",
-      defines(moved, stable ? 4 : word, false).with("SLOTS", plan_.slots).with("BINS", plan_.bins),
-      plan_.finish_threads, tuning.finish_registers[plan_.kind] * (job.value_bytes > 4 ? 2 : 1));
-  recover_ = &queue.program(
-      stable ? "partition/stable_recover.cl" : "partition/recover.cl",
-      defines(moved, word, stable)
-          .with("SLOTS", std::max<int64_t>(floor_pow2(plan_.slots) / (stable ? 2 : 1), 32)),
-      plan_.plan_threads, stable ? 0 : tuning.plan_registers);
-
   Pool& pool = context.pool();
   work_ = pool.allocate(plan_.workspace_bytes);
   const auto allocate = [&] {
@@ -103,22 +68,15 @@ void PartitionSort::move(Program& program, const char* name, int64_t groups, con
 void PartitionSort::plan_lines() const {
   Queue& queue = context_.queue();
   const PartitionPlan::Level& top = plan_.levels.front();
-  PartitionPlan::Job job = plan_.job;
-  SortJob sample{{KeyOrder{}, plan_.word_bytes, plan_.shared_sample, 1, {}}};
-  if (sample.length != 0) {
-    job.oversampling = kThinnedSampling;
-    sample.keys = sample.keys_out = {context_.pool().allocate(sample.length * sample.key_bytes)};
-    if (plan_.is_stable) {
-      sample.payload = Payload::kValues;
-      sample.value_bytes = 4;
-      sample.values = sample.values_out = {context_.pool().allocate(sample.length * 4)};
-    }
-    queue.launch(*planner_, "draw_sample", ceil_div(sample.length, planner_->threads), job, top,
-                 sample.keys.storage, sample.values.storage, in_.keys, in_.lows);
-    rank_sort(context_, sample);
+  if (plan_.shared_groups == 0) {
+    queue.launch(*programs_.planner, "plan_lines", plan_.segment_counts[0], work_, plan_.job, top,
+                 in_.keys, in_.lows, plan_.lines);
+    return;
   }
-  queue.launch(*planner_, "plan_lines", plan_.segment_counts[0], work_, job, top, in_.keys,
-               in_.lows, plan_.lines, sample.keys.storage, sample.values.storage);
+  Program& program = *programs_.shared_planner;
+  queue.launch(program, "draw_sample", ceil_div(plan_.shared_sample.count, program.threads), work_,
+               plan_.job, top, plan_.shared_sample, in_.keys, in_.lows);
+  queue.launch(program, "plan_together", plan_.shared_groups, work_, top, plan_.shared_sample);
 }
 
 // This must wait until the step after the first level has placed the zeros and NaNs.
@@ -126,8 +84,8 @@ void PartitionSort::collect_aside() const {
   if (!plan_.sets_aside) return;
   const PartitionPlan::Level& top = plan_.levels.front();
   const int64_t groups = ceil_div(top.groups, kTilesPerCollector);
-  context_.queue().launch(*recover_, "collect_aside", job_.lines * groups, work_, plan_.job, top,
-                          written_by(1).keys, written_by(0).keys, uint32_t(groups));
+  context_.queue().launch(*programs_.recover, "collect_aside", job_.lines * groups, work_,
+                          plan_.job, top, written_by(1).keys, written_by(0).keys, uint32_t(groups));
 }
 
 bool PartitionSort::was_refused() const { return read_back<cl_uint>(context_, work_, 4)[3] != 0; }
@@ -143,29 +101,30 @@ void PartitionSort::run() const {
 
   if (top.is_ragged != 0) queue.zero(work_, 16);
   plan_lines();
-  move(*split_, "split_lines", groups_of(top, 0), written_by(0), in_, top);
+  move(*programs_.split, "split_lines", groups_of(top, 0), written_by(0), in_, top);
   for (size_t l = 1; l < depth; ++l) {
     const PartitionPlan::Level& level = plan_.levels[l];
     const PartitionPlan::Level& above = plan_.levels[l - 1];
-    queue.launch(*planner_, "plan_buckets", plan_.segment_counts[l], work_, plan_.job, level, above,
-                 written_by(l - 1).keys);
+    queue.launch(*programs_.planner, "plan_buckets", plan_.segment_counts[l], work_, plan_.job,
+                 level, above, written_by(l - 1).keys);
     if (l == 1) collect_aside();
-    queue.launch(*planner_, "list_tiles", ceil_div(groups_of(level, l), planner_->threads), work_,
-                 level, above, uint32_t(plan_.segment_counts[l]));
-    move(*split_, "split_buckets", plan_.most_tiles[l], written_by(l), written_by(l - 1), level,
-         above);
+    queue.launch(*programs_.planner, "list_tiles",
+                 ceil_div(groups_of(level, l), programs_.planner->threads), work_, level, above,
+                 uint32_t(plan_.segment_counts[l]));
+    move(*programs_.split, "split_buckets", plan_.most_tiles[l], written_by(l), written_by(l - 1),
+         level, above);
   }
 
   PartitionPlan::Level last = plan_.levels.back();
   last.groups = plan_.finish_groups;
   const int64_t units = context_.device().compute_units;
-  move(*finish_, "finish_buckets", groups_of(last, depth - 1), out_, spare_, last);
+  move(*programs_.finish, "finish_buckets", groups_of(last, depth - 1), out_, spare_, last);
   if (depth == 1) collect_aside();
   if (plan_.is_stable) {
-    move(*recover_, "recover_overflows", units, out_, spare_, last);
+    move(*programs_.recover, "recover_overflows", units, out_, spare_, last);
   } else {
-    queue.launch(*recover_, "recover_overflows", units * kFillGroups, work_, plan_.job, last,
-                 out_.keys, spare_.keys, written_by(1).keys);
+    queue.launch(*programs_.recover, "recover_overflows", units * kFillGroups, work_, plan_.job,
+                 last, out_.keys, spare_.keys, written_by(1).keys);
   }
   log_overflows(context_, work_);
 }

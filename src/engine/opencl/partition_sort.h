@@ -1,8 +1,7 @@
 // Launches kernels/partition/.
 #pragma once
 
-#include "engine/opencl/partition_plan.h"
-#include "engine/opencl/primitives.h"
+#include "engine/opencl/partition_programs.h"
 
 namespace scl::opencl {
 
@@ -36,7 +35,7 @@ class PartitionSort {
   Context& context_;
   const SortJob& job_;
   PartitionPlan plan_;
-  Program *planner_, *split_, *finish_, *recover_;
+  PartitionPrograms programs_;
   Storage work_;
   Buffers in_, out_, spare_;
   Buffers room_;  // the outputs, unless those have halves

@@ -21,7 +21,7 @@ inline const Setup kRadix{"radix", Setup::kKernels, kRadixTuning};
 inline const std::string kPartitionTuning =
     "short_line=0,max_fan=16,split_threads=32,split_tile=128,finish_threads=32,finish_slots=256,"
     "finish_bins=256,plan_threads=32,bucket_percent=50,radix_threads=64,radix_tile=256,"
-    "rank_keys=0";
+    "rank_keys=0,wide_tile=0";
 inline const Setup kPartition{"partition", Setup::kKernels, kPartitionTuning};
 
 // Buckets are made several times too large for the finish.

@@ -29,8 +29,8 @@ typedef struct {
   };
   Runs runs;
   Bounds bounds;
-  uint varying[2];  // in halves, as the bounds are
-  uint crowd, is_unsorted, is_beyond_mending, has_others;
+  uint varying[2];                           // in halves, as the bounds are
+  uint crowd, is_unsorted, needs_every_bit;  // one more word here slows floats by 8% on an H100
 } Finish;
 
 typedef struct {
@@ -141,7 +141,7 @@ INLINE void mend_ties(local Finish* s, KeyOrder order, uint size) {
       const uint j = lowest_bit(rest);
       const uint first = j - clz(~(ties << (64 - j))), last = j + lowest_bit(~(ties >> j));
       if (last - first >= RUN) {
-        atomic_or(&s->is_beyond_mending, 1);
+        atomic_or(&s->needs_every_bit, 1);
         break;
       }
       if ((wrong & ((1u << j) - (1u << first))) != 0) continue;
@@ -160,9 +160,10 @@ INLINE uint lowest_needed_bit(local Finish* s, KeyOrder order, Prefixes prefixes
     const Key code = encode(order, s->keys[i]);
     has_others = code != prefixes.least && code != greatest;
   }
-  group_or(&s->has_others, has_others);
+  LOCAL_BARRIER();  // as the caller has just read the flag
+  group_or(&s->needs_every_bit, has_others);
   LOCAL_BARRIER();
-  return s->has_others ? prefixes.low_bit : sub_sat(prefixes.end_bit, 1u);
+  return s->needs_every_bit ? prefixes.low_bit : sub_sat(prefixes.end_bit, 1u);
 }
 
 INLINE void put(Job job, global Given* keys_out, global uint* lows, global Value* values_out,
@@ -224,7 +225,7 @@ INLINE void finish_bucket(local Finish* s, Job job, global Given* keys_out, glob
   }
   const bool mends = by_prefixes && !prefixes.is_exact;
   if (ON_CPU || mends) mend_ties(s, order, mends ? size : 0);
-  if (!by_prefixes || s->is_beyond_mending) {
+  if (!by_prefixes || s->needs_every_bit) {
     uint low_bit = prefixes.low_bit;
     if (ON_CPU || !has_one_digit) low_bit = lowest_needed_bit(s, order, prefixes, size);
     sort_slots_by_digits(&s->proxies, &s->digit_counts, &s->runs.scan, order, s->keys,
@@ -296,7 +297,7 @@ KERNEL finish_buckets(global uint* work, Job job, Level level, SPAN(Given, keys_
     if (THREAD == 0) {
       clear_bounds(&s.bounds);
       s.varying[0] = s.varying[1] = 0;
-      s.crowd = s.is_unsorted = s.is_beyond_mending = s.has_others = 0;
+      s.crowd = s.is_unsorted = s.needs_every_bit = 0;
     }
     const uint size = mark_runs(&s.runs, s.shifts, column_of(work, level, segment, index, bucket),
                                 next_run, 0, SLOTS, 0);

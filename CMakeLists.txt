@@ -32,6 +32,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/EmbedKernels.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/avx2_sort\\.cpp$")
 sortcl_embed_kernels(embedded_kernels)
 add_library(sort-cl SHARED ${sources} ${embedded_kernels})
 add_library(sort-cl::sort-cl ALIAS sort-cl)
@@ -39,8 +40,10 @@ target_include_directories(sort-cl
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   PRIVATE src)
 target_link_libraries(sort-cl PRIVATE sortcl_dependencies)
-target_compile_options(sort-cl PRIVATE
-  -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${SORTCL_WERROR}>:-Werror>)
+set(warnings -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${SORTCL_WERROR}>:-Werror>)
+target_compile_options(sort-cl PRIVATE ${warnings})
+
+include(cmake/Avx2Sort.cmake)
 
 # Every engine must round alike.
 target_compile_options(sort-cl PRIVATE -ffp-contract=off)

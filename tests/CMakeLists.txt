@@ -13,6 +13,11 @@ target_compile_definitions(sort-cl-tests PRIVATE SORTCL_KERNELS_DIR="${PROJECT_S
 target_compile_options(sort-cl-tests PRIVATE $<$<CONFIG:Release>:-Og>)
 target_link_libraries(sort-cl-tests PRIVATE sort-cl-test-support GTest::gtest_main)
 
+if(TARGET sort-cl-avx2-sort)
+  target_sources(sort-cl-tests PRIVATE host/avx2_sort_test.cpp)
+  target_link_libraries(sort-cl-tests PRIVATE sort-cl-avx2-sort)
+endif()
+
 include(Families.cmake)
 
 add_subdirectory(consumers)

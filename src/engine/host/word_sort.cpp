@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "engine/host/avx2_sort.h"
+
 #if SORTCL_HAVE_HIGHWAY
 #include <hwy/contrib/sort/vqsort.h>
 #endif
@@ -18,6 +20,15 @@ void sort_words(Word* words, int64_t count) {
     // On other input, these give up within a few words.
     if (std::is_sorted(words, end)) return;
     if (std::is_sorted(words, end, std::greater<>())) return std::reverse(words, end);
+#if SORTCL_HAVE_AVX2_SORT
+    // With AVX-512, this width is partitioned by a compressing store, which is microcode on Zen 4
+    // and makes the sort seven times as slow.
+    if constexpr (sizeof(Word) == 4) {
+      if (__builtin_cpu_is("amdfam19h") && __builtin_cpu_supports("avx512f")) {
+        return sort_with_avx2(words, size_t(count));
+      }
+    }
+#endif
 #if SORTCL_HAVE_HIGHWAY
     if constexpr (sizeof(Word) > 1) {
       thread_local const hwy::Sorter sorter;

@@ -1,4 +1,4 @@
-// The one seam to Highway: sorts unsigned words in place, on the calling thread.
+// Sorts unsigned words in place with Highway, on the calling thread.
 #pragma once
 
 #include <cstdint>

@@ -85,10 +85,46 @@ TEST_P(HostLines, ThatAreSortedOrAlmost) {
   check_both(zeros);
 }
 
-TEST_P(HostLines, ThatFallWithTies) {
-  Integers keys = iota(70001);
-  for (int64_t& key : keys) key = 50000 - key / 3;
-  check_all_sorts(context(), from_integers(SCL_S64, keys));
+// The runs of equal keys are from one key long to more than a task takes.
+TEST_P(HostLines, ThatFall) {
+  for (const int64_t run : {1, 3, 70000}) {
+    Integers keys = iota(run == 3 ? 70000 : 140001);
+    for (int64_t& key : keys) key = 50000 - key / run;
+    for (const Placement placement : {Placement::kNew, Placement::kInPlace}) {
+      check_all_sorts(context(), from_integers(run == 3 ? SCL_S64 : SCL_S32, keys), {}, placement);
+    }
+  }
+}
+
+TEST_P(HostLines, ThatRiseAndAreSortedDescending) {
+  Integers keys = iota(16385);
+  for (int64_t& key : keys) key /= 130;
+  for (const scl_dtype type : {SCL_U8, SCL_S16, SCL_U32}) {
+    const Data rising = from_integers(type, keys);
+    check_sort_index(context(), rising, {0, SCL_DESCENDING, SCL_INDEX_64});
+    for (const scl_dtype payload : {SCL_U8, SCL_U16, SCL_C64}) {
+      check_sort_by_key(context(), rising, payload, {0, SCL_DESCENDING, 0}, Placement::kInPlace);
+    }
+  }
+}
+
+TEST_P(HostLines, ThatFallButForOneKey) {
+  for (const size_t place : {1, 64, 65, 16384, 16385, 65999}) {
+    Integers keys = iota(66000);
+    std::reverse(keys.begin(), keys.end());
+    keys[place] = 70000;
+    check_sort(context(), from_integers(SCL_U32, keys));
+  }
+}
+
+TEST_P(HostLines, ThatFallKeepTheirZerosAndNansInOrder) {
+  Data keys(SCL_F32, {20000});
+  for (int64_t i = 0; i < 100; ++i) keys.set_bits(i, 0x7FC00000 + i);
+  for (int64_t i = 100; i < 19000; ++i) keys.set_number(i, 19000 - i);
+  for (int64_t i = 19000; i < keys.size(); i += 7) keys.set_number(i, -0.0L);
+  for (const Placement placement : {Placement::kNew, Placement::kInPlace}) {
+    check_all_sorts(context(), keys, {}, placement);
+  }
 }
 
 RUN_ON(HostLines, kHost, kOneThreadToALine);
@@ -114,6 +150,18 @@ TEST_P(HostBuckets, WhereTheLeastOrGreatestKeyIsCommon) {
   }
 }
 
+// The zeros lie in the lower half or the upper, and one key late in the line may rule out a cut.
+TEST_P(HostBuckets, OfFloatsWithManyZeros) {
+  Data keys = generate(SCL_F32, {70001}, Fill::kNormal);
+  for (int64_t i = 0; i < keys.size(); i += 5) keys.set_number(i, 0);
+  for (int64_t i = 1; i < keys.size(); i += 5) keys.set_number(i, i);
+  for (const uint64_t bits : {0x00000000U, 0x80000000U, 0x7FC00001U}) {
+    keys.set_bits(69990, bits);
+    if (bits == 0x7FC00001U) keys.set_bits(69000, bits + 1);
+    for (int turns = 0; turns < 6; ++turns) check_alone(keys);
+  }
+}
+
 // There are as many buckets as can be, or one of equal keys that threads share.
 TEST_P(HostBuckets, OfAMillionKeys) {
   check_alone(generate(SCL_U32, {(1 << 20) + 77}, Fill::kUniformBits));
@@ -124,7 +172,7 @@ TEST_P(HostBuckets, CountedInSeveralParts) {
   check_alone(generate(SCL_U16, {300007}, Fill::kAndOfThree));
 }
 
-RUN_ON(HostBuckets, kHost);
+RUN_ON(HostBuckets, kHostShared, kHostHalved);
 
 // With two samples to a bucket, about one in 60 is too large for its thread's scratch. The line is
 // long enough for one thread to deal it too. Each key is there twice, so its place is known.

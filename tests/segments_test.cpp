@@ -134,8 +134,8 @@ TEST_P(Segments, TrustedWrongOffsetsStayInBounds) {
   }
 }
 
-RUN_ON_EACH(Segments, with_default_on_a_gpu({kHost, kMappedHost, kHostShared, kBitonic, kPartition,
-                                             kOverflow}));
+RUN_ON_EACH(Segments, with_default_on_a_gpu({kHost, kMappedHost, kHostShared, kHostHalved, kBitonic,
+                                             kPartition, kOverflow}));
 
 class SegmentPaths : public SetupTest {};
 

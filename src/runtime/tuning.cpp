@@ -146,6 +146,7 @@ void set(Tuning& tuning, const Device& device, const std::string& name, int64_t 
   offer("gemm_strm", tuning.gemm_strm, 0, 1);
   offer("gemm_strn", tuning.gemm_strn, 0, 1);
   offer("host_shared_line", tuning.host_shared_line, 1, INT64_MAX);
+  offer("host_halving_threads", tuning.host_halving_threads, 0, INT64_MAX);
 }
 
 void set_all(Tuning& tuning, const Device& device, const std::string& list) {

@@ -100,6 +100,7 @@ struct Tuning {
   int64_t gemm_sa = 1, gemm_sb = 1, gemm_strm = 1, gemm_strn = 0;
 
   int64_t host_shared_line = 1 << 16;  // the shortest line that the host's threads share
+  int64_t host_halving_threads = 2;    // the most threads that halve a line, rather than deal it
 };
 
 // The device's row of the table, changed by SORTCL_TUNING.

@@ -7,7 +7,10 @@ namespace test {
 
 inline const Setup kHost{"host", Setup::kHost, ""};
 inline const Setup kMappedHost{"mapped_host", Setup::kMappedHost, ""};
-inline const Setup kHostShared{"host_shared", Setup::kHost, "host_shared_line=1"};
+inline const Setup kHostShared{"host_shared", Setup::kHost,
+                               "host_shared_line=1,host_halving_threads=0"};
+inline const Setup kHostHalved{"host_halved", Setup::kHost,
+                               "host_shared_line=1,host_halving_threads=1000000"};
 inline const Setup kHostWide{"host_wide", Setup::kHost, "position_bytes=8"};
 
 inline const Setup kKernels{"kernels", Setup::kKernels, ""};
@@ -75,7 +78,7 @@ inline std::vector<Setup> with_default_on_a_gpu(std::vector<Setup> setups) {
 
 inline std::vector<Setup> sort_paths() {
   return with_default_on_a_gpu(
-      {kHost, kMappedHost, kHostShared, kBitonic, kRadix, kPartition, kOverflow});
+      {kHost, kMappedHost, kHostShared, kHostHalved, kBitonic, kRadix, kPartition, kOverflow});
 }
 
 inline std::vector<Setup> select_paths() {

@@ -31,7 +31,7 @@ class Crew {
   int64_t room() const { return room_; }
   std::byte* desk(int64_t worker) const { return scratch_ + desks_at_ + worker * desk_bytes_; }
 
-  // A deal's copy of the line, and where each bucket's run ends in each of its tiles.
+  // Room for a copy of the line, and for where a deal's runs end in each of its tiles.
   Items dealt() const { return {scratch_, scratch_ + values_at_, key_bytes_, value_bytes_}; }
   uint16_t* run_ends() const { return reinterpret_cast<uint16_t*>(scratch_ + run_ends_at_); }
 

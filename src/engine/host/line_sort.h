@@ -1,11 +1,11 @@
 // Chooses how a crew sorts a line.
 #pragma once
 
-#include <atomic>
-
 #include "engine/host/counting_sort.h"
 #include "engine/host/deal.h"
+#include "engine/host/halving_sort.h"
 #include "engine/host/key_sort.h"
+#include "engine/host/ordered_line.h"
 #include "engine/host/pair_sort.h"
 #include "engine/host/splitters.h"
 
@@ -14,14 +14,10 @@ namespace scl::host {
 template <class Key, bool kFloat>
 class LineSort {
  public:
-  LineSort(KeyCodec<Key, kFloat> codec, int64_t oversampling)
-      : codec_(codec), oversampling_(oversampling) {}
+  LineSort(KeyCodec<Key, kFloat> codec, const Tuning& tuning) : codec_(codec), tuning_(tuning) {}
 
   void operator()(const Line& line, const Crew& crew) const {
-    if (is_long_and_sorted(line, crew)) {
-      return crew.for_ranges(line.length, 4 * kGrain,
-                             [&](int64_t begin, int64_t end) { copy_part(line, begin, end); });
-    }
+    if (OrderedLine(line, codec_, crew).sort()) return;
     const bool fits_a_desk = crew.threads() == 1 && line.length <= crew.room();
     if constexpr (sizeof(Key) <= 2) {
       if (suits_counting(sizeof(Key), line.to.value_bytes, line.length) &&
@@ -32,6 +28,9 @@ class LineSort {
         return sort_by_digits(line, crew);
       }
     } else {
+      const bool halves = !line.has_payload() && crew.threads() > 1 &&
+                          crew.threads() <= tuning_.host_halving_threads;
+      if (halves && sort_by_halving(line, codec_, crew)) return;
       if (!fits_a_desk) return sort_by_buckets(line, crew);
     }
     sort_at_desk(line, crew.desk(0));
@@ -40,27 +39,6 @@ class LineSort {
  private:
   // A deal has a cost for each of its buckets, however few the keys.
   static constexpr int64_t kFewestForDigits = 1024 * sizeof(Key);
-
-  // Whether keys[0] to keys[steps] are in order.
-  FOR_EACH_VECTOR_WIDTH bool ascends(const Key* keys, int64_t steps) const {
-    Key falls = 0;
-    for (int64_t i = 0; i < steps; ++i) {
-      falls |= Key(codec_.encode(keys[i + 1]) < codec_.encode(keys[i]));
-    }
-    return falls == 0;
-  }
-
-  // Most lines fail in their first few keys, before any thread is woken.
-  bool is_long_and_sorted(const Line& line, const Crew& crew) const {
-    constexpr int64_t kFirstFew = 64;
-    const Key* keys = line.from.keys_as<Key>();
-    if (line.length < kGrain || !ascends(keys, kFirstFew)) return false;
-    std::atomic<bool> sorted{true};
-    crew.for_ranges(line.length - 1, kGrain, [&](int64_t begin, int64_t end) {
-      if (sorted && !ascends(keys + begin, end - begin)) sorted = false;
-    });
-    return sorted;
-  }
 
   void sort_at_desk(const Line& line, std::byte* desk) const {
     line.has_payload() ? sort_pairs(line, codec_, desk) : sort_keys(line, codec_, desk);
@@ -82,7 +60,7 @@ class LineSort {
   // A bucket is sorted as it is collected, while it is in the cache. One that a poor sample has
   // made too large for a desk waits until the deal's scratch is free again.
   void sort_by_buckets(const Line& line, const Crew& crew) const {
-    const Splitters<Key, kFloat> splitters(line, codec_, oversampling_);
+    const Splitters<Key, kFloat> splitters(line, codec_, tuning_.oversampling);
     const Deal deal(line, crew, splitters.buckets(),
                     [&](const std::byte* keys, int64_t count, uint8_t* buckets) {
                       splitters.classify(reinterpret_cast<const Key*>(keys), count, buckets);
@@ -97,7 +75,7 @@ class LineSort {
   }
 
   KeyCodec<Key, kFloat> codec_;
-  int64_t oversampling_;
+  const Tuning& tuning_;
 };
 
 }  // namespace scl::host

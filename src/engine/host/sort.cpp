@@ -18,7 +18,7 @@ class Sorter {
         mapper_(context),
         whole_{map(job.keys, job.values), map(job.keys_out, job.values_out), job.elements()} {
     with_codec(job.key_bytes, job.order,
-               [&](auto codec) { sort_line_ = LineSort(codec, context.tuning().oversampling); });
+               [&](auto codec) { sort_line_ = LineSort(codec, context.tuning()); });
   }
 
   void sort_lines() {

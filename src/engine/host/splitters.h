@@ -3,11 +3,10 @@
 #pragma once
 
 #include <array>
-#include <random>
 #include <vector>
 
 #include "engine/host/crew.h"
-#include "engine/host/word_sort.h"
+#include "engine/host/sample.h"
 
 namespace scl::host {
 
@@ -18,11 +17,7 @@ class Splitters {
  public:
   Splitters(const Line& line, KeyCodec<Key, kFloat> codec, int64_t oversampling) : codec_(codec) {
     const int64_t wanted = std::clamp<int64_t>(line.length / kLeastMeanBucket, 2, kMostBuckets);
-    std::vector<Key> sample(size_t(wanted * oversampling));
-    std::mt19937_64 random(std::random_device{}());
-    std::uniform_int_distribution<int64_t> place(0, line.length - 1);
-    for (Key& code : sample) code = codec.encode(line.from.keys_as<Key>()[place(random)]);
-    sort_words(sample.data(), int64_t(sample.size()));
+    const std::vector<Key> sample = sorted_sample(line, codec, wanted * oversampling);
 
     greatest_.fill(kLastCode);
     for (int64_t i = 1; i < wanted; ++i) {

@@ -15,7 +15,7 @@ option(SORTCL_BUILD_TESTS "Build the tests" ${top_level})
 option(SORTCL_BUILD_BENCH "Build the benchmark" ${top_level})
 option(SORTCL_BUILD_EXAMPLES "Build the examples" ${top_level})
 option(SORTCL_BUILD_TOOLS "Build sortcl-info" ${top_level})
-option(SORTCL_WITH_HIGHWAY "Use Highway's vector sort on CPUs, if it is found" ON)
+option(SORTCL_WITH_HIGHWAY "Use Highway's vectors on CPUs, if it is found" ON)
 option(SORTCL_WITH_TBB "Use oneTBB's threads, if it is found" ON)
 option(SORTCL_WERROR "Treat warnings in the library as errors" OFF)
 set(SORTCL_TEST_PYTHON "" CACHE FILEPATH "A Python with nanobind, for which to build and test the package")
@@ -47,8 +47,10 @@ include(cmake/Avx2Sort.cmake)
 
 # Every engine must round alike.
 target_compile_options(sort-cl PRIVATE -ffp-contract=off)
-set_source_files_properties(src/engine/host/score_tiles.cpp PROPERTIES
-  COMPILE_OPTIONS -ffp-contract=fast)
+
+# It includes itself. Unless constants are merged, GCC copies Highway's tables to the stack.
+set_source_files_properties(src/engine/host/vectors/dispatch.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fmerge-all-constants>)
 
 # With nodelete, dlclose leaves the library in memory, where oneTBB's threads still need it.
 set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)

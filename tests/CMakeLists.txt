@@ -21,6 +21,15 @@ endif()
 
 include(Families.cmake)
 
+if(TARGET PkgConfig::HIGHWAY)
+  target_sources(sort-cl-tests PRIVATE host/vector_targets.cpp)
+  target_link_libraries(sort-cl-tests PRIVATE PkgConfig::HIGHWAY)
+  foreach(target avx2 sse4 none)
+    add_test(NAME Vectors.${target} COMMAND sort-cl-tests --gtest_filter=HostVectors.*)
+    set_tests_properties(Vectors.${target} PROPERTIES ENVIRONMENT SORTCL_TEST_VECTORS=${target})
+  endforeach()
+endif()
+
 add_subdirectory(consumers)
 add_subdirectory(cuda)
 add_subdirectory(interop)

@@ -1,4 +1,5 @@
-// scl_set_cancel_flag.
+// scl_set_cancel_flag and scl_set_interrupt_flag.
+#include <chrono>
 #include <thread>
 
 #include "support/checks.h"
@@ -55,6 +56,114 @@ TEST_P(Cancel, StopsALongSearchForNeighbours) {
 }
 
 RUN_ON(Cancel, kHost, kMappedHost, kComposite);
+
+class Interrupt : public SetupTest {
+ protected:
+  // Interrupts `call` at once, and then ever later until it ends first. `after` follows each.
+  template <class Call, class After>
+  void sweep(const Call& call, const After& after) {
+    for (int64_t delay = 0;; delay = delay * 3 / 2 + 100) {
+      int flag = delay == 0 ? 1 : 0;
+      std::thread sender([&] {
+        std::this_thread::sleep_for(std::chrono::microseconds(delay));
+        __atomic_store_n(&flag, 1, __ATOMIC_RELAXED);
+      });
+      scl_set_interrupt_flag(&flag);
+      const scl_status status = call();
+      scl_set_interrupt_flag(nullptr);
+      sender.join();
+      ASSERT_TRUE(status == SCL_ERR_CANCELLED || (status == SCL_SUCCESS && delay > 0)) << status;
+      after();
+      if (status == SCL_SUCCESS) return;
+    }
+  }
+};
+
+// A second sort gives the right bits only if the first has kept every item, and the order of ties.
+TEST_P(Interrupt, StopsASortInPlaceThatCanThenBeMadeAgain) {
+  for (const auto& [type, dims] :
+       {std::pair(SCL_F32, Dims{100001}), {SCL_F16, {100001}}, {SCL_S64, {50, 1000}}}) {
+    const Data keys = generate(type, dims, Fill::kSprinkled);
+    Data positions(SCL_U32, dims);
+    for (int64_t i = 0; i < positions.size(); ++i) positions.set_bits(i, i % dims[0]);
+    const Data sorted = sorted_copy(keys);
+    const Data order = sorted_positions(keys, {});
+    for (const bool has_values : {false, true}) {
+      Array own(context(), keys);
+      Array values(context(), positions);
+      const auto sort = [&] {
+        return has_values ? scl_sort_by_key(own.out(), values.out(), own, values, 0, SCL_ASCENDING,
+                                            SCL_INTO)
+                          : scl_sort(own.out(), own, 0, SCL_ASCENDING, SCL_INTO);
+      };
+      sweep(sort, [&] {
+        ok(sort());
+        EXPECT_TRUE(same(own.read(), sorted));
+        if (has_values) EXPECT_TRUE(same(values.read(), order));
+        own = Array(context(), keys);
+        values = Array(context(), positions);
+      });
+    }
+  }
+}
+
+TEST_P(Interrupt, StopsASortOfAMatrix) {
+  const Integers places = random_integers(70001, 300 * 300, 1);
+  Integers parts[2];
+  for (const int64_t place : places)
+    parts[0].push_back(place / 300), parts[1].push_back(place % 300);
+  const Data numbers = from_integers(SCL_U32, iota(70001));
+  for (const scl_coo_order by : {SCL_BY_ROW, SCL_BY_VALUE}) {
+    Integers falling = iota(70001);
+    std::reverse(falling.begin(), falling.end());
+    const Data given = by == SCL_BY_ROW ? numbers : from_integers(SCL_U32, falling);
+    const Data order =
+        sorted_positions(by == SCL_BY_ROW ? from_integers(SCL_U32, places) : given, {});
+    Array arrays[3];
+    const auto renew = [&] {
+      for (int i = 0; i < 3; ++i)
+        arrays[i] = Array(context(), i < 2 ? from_integers(SCL_S32, parts[i]) : given);
+    };
+    const auto sort = [&] {
+      return scl_coo_sort(arrays[0], arrays[1], arrays[2], 300, 300, by, 0);
+    };
+    renew();
+    sweep(sort, [&] {
+      ok(sort());
+      const Data found[] = {arrays[0].read(), arrays[1].read(), arrays[2].read()};
+      for (int64_t i = 0; i < order.size(); ++i) {
+        ASSERT_EQ(int64_t(found[0].bits(i) * 300 + found[1].bits(i)), places[order.bits(i)]);
+        ASSERT_EQ(found[2].bits(i), given.bits(int64_t(order.bits(i))));
+      }
+      renew();
+    });
+  }
+}
+
+RUN_ON(Interrupt, kHost, kHostShared, kMappedHost);
+
+TEST(InterruptFlag, LeavesKeysInPlaceAloneIfTheirIndicesAreNot) {
+  const Context context(kHost);
+  Data keys(SCL_U8, {1 << 22});
+  for (int64_t i = 0; i < keys.size(); ++i) keys.bytes[i] = uint8_t(i * 7);
+  Array own(context, keys);
+  Array indices(context, SCL_U32, keys.dims);
+  int flag = 1;
+  scl_set_interrupt_flag(&flag);
+  const auto sort = [&] {
+    return scl_sort_index(own.out(), indices.out(), own, 0, SCL_ASCENDING, SCL_INTO);
+  };
+  EXPECT_EQ(sort(), SCL_ERR_CANCELLED);
+  flag = 0;
+  EXPECT_TRUE(own.read().bytes == keys.bytes);
+  ok(sort());
+  scl_set_interrupt_flag(nullptr);
+  const Data found[] = {own.read(), indices.read()};
+  for (int64_t i = 0; i < keys.size(); i += 1001) {
+    ASSERT_EQ(found[0].bits(i), uint64_t(i >> 14));
+    ASSERT_EQ(keys.bits(int64_t(found[1].bits(i))), uint64_t(i >> 14));
+  }
+}
 
 // While it watches a flag, a thread cuts a line this long into parts, between which it can stop.
 TEST(CancelFlag, ALongLineIsSortedInParts) {

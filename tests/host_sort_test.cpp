@@ -42,11 +42,11 @@ class HostLines : public SetupTest {
 
 TEST_P(HostLines, NarrowKeysAroundCountingAndDigits) {
   for (const scl_dtype type : {SCL_U8, SCL_S8}) {
-    for (const int64_t length : {31, 32, 1023, 1024, 70001}) {
+    for (const int64_t length : {31, 32, 47, 48, 70001}) {
       check_both(generate(type, {length}, Fill::kUniformBits));
     }
   }
-  for (const int64_t length : {2047, 2048, 65535, 65536}) {
+  for (const int64_t length : {95, 96, 65535, 65536}) {
     check_both(generate(SCL_S16, {length}, Fill::kUniformBits));
   }
 }
@@ -127,6 +127,26 @@ TEST_P(HostLines, ThatFallKeepTheirZerosAndNansInOrder) {
   }
 }
 
+// The runs have uneven lengths, and the longer lines are merged in several pieces.
+TEST_P(HostLines, OfAFewSortedRuns) {
+  const Ordering orderings[] = {{}, {0, SCL_DESCENDING, 0}, {0, SCL_DESCENDING, SCL_NAN_LAST}};
+  constexpr Fill kFills[] = {Fill::kSprinkled, Fill::kUniformBits, Fill::kZipf, Fill::kExtremes};
+  int turn = 0;
+  for (const scl_dtype type : {SCL_F32, SCL_S64, SCL_U32}) {
+    for (const int runs : {2, 5, 16, 128}) {
+      const Ordering& ordering = orderings[++turn % 3];
+      Data keys(type, {0});
+      for (int r = 0; r < runs; ++r) {
+        const int64_t length = r == 1 && runs > 2 ? 1 : 140000 / runs + 2 * r;
+        keys =
+            joined(keys, sorted_copy(generate(type, {length}, kFills[turn / 2 % 4], r), ordering));
+      }
+      turn % 3 == 0 ? check_sort_by_key(context(), keys, runs == 5 ? SCL_U8 : SCL_F64, ordering)
+                    : check_sort(context(), keys, ordering);
+    }
+  }
+}
+
 RUN_ON(HostLines, kHost, kOneThreadToALine);
 
 class HostBuckets : public HostLines {};
@@ -150,7 +170,7 @@ TEST_P(HostBuckets, WhereTheLeastOrGreatestKeyIsCommon) {
   }
 }
 
-// The zeros lie in the lower half or the upper, and one key late in the line may rule out a cut.
+// The zeros lie in the lower half or the upper, and a key late in the line may differ from them.
 TEST_P(HostBuckets, OfFloatsWithManyZeros) {
   Data keys = generate(SCL_F32, {70001}, Fill::kNormal);
   for (int64_t i = 0; i < keys.size(); i += 5) keys.set_number(i, 0);

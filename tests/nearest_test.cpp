@@ -46,7 +46,7 @@ class Nearest : public SetupTest {
     const int64_t count = points.dims[1];
     k = std::min(k, count);
     EXPECT_EQ(found.indices.dims, (Dims{k, queries.dims[1]}));
-    const long double unit = (features + 4) * (points.type == SCL_F32 ? 0x1p-24L : 0x1p-53L);
+    const long double unit = (features + 4) * (points.type == SCL_F64 ? 0x1p-53L : 0x1p-24L);
     const long double sign = metric == SCL_SQUARED_L2 ? 1 : -1;
     std::vector<long double> table;
     for (int64_t i = 0; i < points.size(); ++i) table.push_back(points.number(i));
@@ -102,6 +102,36 @@ TEST_P(Nearest, EveryMetric) {
         EXPECT_THAT(log, testing::AllOf(HasSubstr("by GEMM"), Not(HasSubstr("too many"))));
     }
   }
+}
+
+TEST_P(Nearest, PointsOf16BitsAreReadAsTheyAre) {
+  for (const scl_dtype type : {SCL_F16, SCL_BF16}) {
+    Data points = clusters(type, {37, 3001}, 0, 1);
+    for (int64_t i = 0; i < 37; ++i) points.set_number(i, 0x1p-24L * i);  // subnormal in f16
+    for (const scl_metric metric : kMetrics) {
+      const Data queries = clusters(metric == SCL_COSINE ? type : SCL_F32, {37, 45}, 0, 2);
+      const std::string log = check(points, queries, 5, metric);
+      if (is_forced()) EXPECT_THAT(log, HasSubstr("by GEMM"));
+    }
+    check(points, clusters(type, {37, 1}, 0, 2), 3001, SCL_INNER_PRODUCT);
+    check(Data(type, {0, 5}), Data(type, {0, 2}), 2, SCL_COSINE);
+
+    const Data odd = from_numbers(type, {NAN, -INFINITY, INFINITY, 1}, {1, 4});
+    const Found found = search(odd, from_numbers(SCL_F32, {2}), 3, SCL_INNER_PRODUCT);
+    EXPECT_TRUE(same(found.scores, from_numbers(SCL_F32, {INFINITY, 2, -INFINITY})));
+  }
+}
+
+// A copy as f32 would be twice as large as they are.
+TEST_P(Nearest, PointsOf16BitsAreNotCopied) {
+  const Array points(context(), Data(SCL_F16, {512, 4000}));
+  const Array query(context(), Data(SCL_F32, {512}));
+  ok(scl_context_trim(context()));
+  const uint64_t before = context().memory(SCL_MEMORY_PEAK);
+  if (is_forced()) ok(scl_context_set_memory_limit(context(), before + 512 * 4000 * 2));
+  ok(scl_knn(Array().out(), nullptr, points, query, 1, SCL_SQUARED_L2, 0));
+  ok(scl_context_set_memory_limit(context(), SCL_NO_MEMORY_LIMIT));
+  EXPECT_LE(context().memory(SCL_MEMORY_PEAK) - before, 512 * 4000 * 2);
 }
 
 TEST_P(Nearest, AnyKAndSize) {
@@ -187,8 +217,8 @@ TEST(NearestCalls, BadOnesAreRefused) {
   };
   EXPECT_TRUE(refused(call(points, points, -1, 0), SCL_ERR_ARGUMENT, "k is -1"));
   EXPECT_TRUE(refused(call(points, points, 1, 3), SCL_ERR_ARGUMENT, "metric is 3"));
-  EXPECT_TRUE(refused(call(Array(context, SCL_F16, {4}), points, 1, 0), SCL_ERR_TYPE,
-                      "points has type f16"));
+  EXPECT_TRUE(refused(call(Array(context, SCL_S16, {4}), points, 1, 0), SCL_ERR_TYPE,
+                      "points has type s16"));
   EXPECT_TRUE(refused(call(points, Array(context, SCL_F64, {4}), 1, 0), SCL_ERR_TYPE,
                       "queries has type f64"));
   EXPECT_TRUE(refused(call(points, Array(context, SCL_F32, {5}), 1, 0), SCL_ERR_SHAPE,

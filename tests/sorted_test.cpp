@@ -174,6 +174,27 @@ TEST_P(SortedData, KeyBounds) {
   }
 }
 
+TEST_P(SortedData, KeyBoundsOfUnsortedKeys) {
+  for (const auto& [length, key_count] : {std::pair(0, 3), {9001, 5000}, {150001, 100}}) {
+    Integers keys = random_integers(length, 3000, 1);
+    Integers counts(key_count);
+    Integers lower(key_count);
+    for (int64_t& key : keys) {
+      key -= 500;
+      if (key >= 0 && key < key_count) ++counts[key];
+      lower[0] += key < 0 ? 1 : 0;
+    }
+    for (int key = 1; key < key_count; ++key) lower[key] = lower[key - 1] + counts[key - 1];
+    const Array given(context(), from_integers(SCL_S32, keys));
+    Array found;
+    ok(scl_key_bounds(nullptr, nullptr, found.out(), given, key_count, SCL_UNSORTED));
+    EXPECT_TRUE(same(found.read(), from_integers(SCL_U32, counts)));
+    Array starts;
+    ok(scl_key_bounds(starts.out(), nullptr, nullptr, given, key_count, SCL_UNSORTED));
+    EXPECT_TRUE(same(starts.read(), from_integers(SCL_U32, lower)));
+  }
+}
+
 TEST_P(SortedData, MergeAndSets) {
   size_t turn = 0;
   for (const scl_dtype type : {SCL_F32, SCL_S8, SCL_F64}) {

@@ -11,8 +11,11 @@
  * MPI is used from the calling thread only, on a duplicate of `comm`, so the program's own messages
  * are left alone. Inputs are never changed. Outputs are new arrays, as in sortcl.h. All calls wait.
  *
+ * Memory.  A thread keeps the host memory of its latest call, which the next reuses or frees.
+ *
  * Errors.  When a call fails on any rank, all return the status of the lowest such rank, and
- * scl_last_error has that rank's number and message. The ranks can then carry on. Two faults cannot
+ * scl_last_error has that rank's number and message. The ranks can then carry on. So a flag from
+ * scl_set_interrupt_flag that is set on one rank cancels the call on all. Two faults cannot
  * be passed to the others: a `comm` that cannot be used, which is SCL_ERR_ARGUMENT, and a failure
  * of MPI itself, which is SCL_ERR_COMMUNICATION.
  */

@@ -95,7 +95,7 @@ typedef uint32_t scl_flags;
 #define SCL_INDEX_64 0x01u     /* new index and count arrays are s64, not u32 */
 #define SCL_INTO 0x02u         /* outputs already hold handles: write into them */
 #define SCL_UNSTABLE 0x04u     /* equal keys may come in any order */
-#define SCL_UNSORTED 0x08u     /* top-k may return its k winners in any order */
+#define SCL_UNSORTED 0x08u     /* top-k may return its k winners in any order; see scl_key_bounds */
 #define SCL_NAN_LAST 0x10u     /* NaNs go last in descending order too */
 #define SCL_SKIP_NAN 0x20u     /* reductions and quantiles leave NaNs out */
 #define SCL_TRUSTED 0x40u      /* skip checking offsets and indices, and the wait that it costs */
@@ -123,6 +123,15 @@ SCL_API scl_status scl_set_error(scl_status status, const char* function, const 
  * looks between its tasks, and scl_knn between its tiles. Other kernels that are queued run to
  * their end. Work in place and the scl_large functions do not watch it. */
 SCL_API void scl_set_cancel_flag(const volatile int* flag);
+
+/* The same, in place of any such flag, but more calls end early:
+ * - A sort in place on the host engine, scl_coo_sort included. Every element is then still there,
+ *   with each value beside its key and equal keys in their order, so the call can be made again.
+ *   If one of two outputs is in place, a long sort works on a copy where there is room for one.
+ * - A wait for kernels, in an operation, scl_context_sync or a copy to or from the host. The
+ *   kernels run on, and later calls follow them. Work in place on wrapped host memory is dropped.
+ */
+SCL_API void scl_set_interrupt_flag(const volatile int* flag);
 
 /* The most threads on which any later call works on a CPU, the caller's among them, for the whole
  * process. It is never more than the process has cores. A `count` of 0 brings back the default:
@@ -548,7 +557,8 @@ SCL_API scl_status scl_search_sorted(scl_array* positions, scl_array sorted, scl
 
 /* For ascending 1-D integer keys, three tables over the keys 0 to key_count - 1: where each begins,
  * where it ends, and how many there are. An absent key gets its insertion point and a count of 0.
- * Keys outside the range take up positions but get no entry. Takes SCL_INTO and SCL_INDEX_64. */
+ * Keys outside the range take up positions but get no entry. Takes SCL_INTO and SCL_INDEX_64,
+ * and SCL_UNSORTED for keys in any order, whose tables are those of their sort. */
 SCL_API scl_status scl_key_bounds(scl_array* lower, scl_array* upper, scl_array* counts,
                                   scl_array sorted_keys, int64_t key_count, scl_flags flags);
 
@@ -764,12 +774,14 @@ typedef enum {
   SCL_METRIC_MAX_ENUM = 0x7FFFFFFF
 } scl_metric;
 
-/* The k nearest points to each query, nearest first, with their scores by `metric`. Both inputs are
- * f32 or both f64, with the features along dim 0, and `points` has at most one more dim. The
- * outputs have the shape of `queries`, with k along dim 0. The ranking is exact for scores computed
- * directly in that type. A score is infinite only if it does not fit the type, and a cosine does
- * not depend on the vectors' lengths. Ties go to the lower index, and NaN scores last. k above the
- * number of points is clamped, and a negative k is refused. Takes SCL_INTO and SCL_INDEX_64. Waits.
+/* The k nearest points to each query, nearest first, with their scores by `metric`. The points are
+ * f16, bf16, f32 or f64, with the features along dim 0 and at most one more dim. The queries have
+ * their type, or f32 for points of 16 bits, which are read as they are. The outputs have the shape
+ * of `queries`, with k along dim 0. Scores are f32, or f64 for f64, and the ranking is exact for
+ * scores computed directly in that type. A score is infinite only if it does not fit the type, and
+ * a cosine does not depend on the vectors' lengths. Ties go to the lower index, and NaN scores
+ * last. k above the number of points is clamped, and a negative k is refused. Takes SCL_INTO and
+ * SCL_INDEX_64. Waits.
  */
 SCL_API scl_status scl_knn(scl_array* scores, scl_array* indices, scl_array points,
                            scl_array queries, int64_t k, scl_metric metric, scl_flags flags);

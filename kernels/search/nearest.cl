@@ -2,6 +2,7 @@
 // docs/architecture.md explains the algorithm. A "cost" is a score made to rise with distance.
 //   Real  float or double
 //   WIDE  whether it is double
+//   HALF  1 for points of f16, 2 for those of bf16, and 0 if they are Real as the queries are
 #include "common/indices.cl"
 #include "shared/search.h"
 
@@ -17,6 +18,22 @@ typedef float4 Real4;
 #define TINY FLT_MIN
 #define GREATEST FLT_MAX
 #endif
+
+#if HALF
+typedef ushort Feature;
+#else
+typedef Real Feature;
+#endif
+
+INLINE Real feature_of(const global Feature* point, long f) {
+#if HALF == 1
+  return vload_half(f, (const global half*)point);
+#elif HALF == 2
+  return as_float((uint)point[f] << 16);
+#else
+  return point[f];
+#endif
+}
 
 #define SQUARED_L2 0
 #define INNER_PRODUCT 1
@@ -41,9 +58,9 @@ INLINE bool is_safe(Real norm) {
   return norm == 0 || (norm >= TINY / EPSILON / EPSILON && norm <= GREATEST * EPSILON);
 }
 
-INLINE Real largest_of(const global Real* x, long features) {
+INLINE Real largest_of(const global Feature* x, long features) {
   Real largest = 0;
-  NO_UNROLL for (long f = 0; f < features; ++f) largest = fmax(largest, fabs(x[f]));
+  NO_UNROLL for (long f = 0; f < features; ++f) largest = fmax(largest, fabs(feature_of(x, f)));
   return largest;
 }
 
@@ -55,14 +72,16 @@ INLINE Real cosine_of(Real product, Real norm, Real other_norm) {
 
 // An inner product or a cosine, of the vectors scaled to about 1. It keeps the `plain` score of
 // those that are not finite.
-RARE Real score_with_care(const global Real* a, const global Real* b, long features, int metric,
+RARE Real score_with_care(const global Feature* a, const global Real* b, long features, int metric,
                           Real plain) {
-  const Real a_size = largest_of(a, features), b_size = largest_of(b, features);
+  const Real a_size = largest_of(a, features);
+  Real b_size = 0;
+  NO_UNROLL for (long f = 0; f < features; ++f) b_size = fmax(b_size, fabs(b[f]));
   if (isinf(a_size) || isinf(b_size)) return plain;
   const int a_shift = a_size == 0 ? 0 : ilogb(a_size), b_shift = b_size == 0 ? 0 : ilogb(b_size);
   Real product = 0, a_norm = 0, b_norm = 0;
   NO_UNROLL for (long f = 0; f < features; ++f) {
-    const Real x = ldexp(a[f], -a_shift), y = ldexp(b[f], -b_shift);
+    const Real x = ldexp(feature_of(a, f), -a_shift), y = ldexp(b[f], -b_shift);
     product = fma(x, y, product);
     a_norm = fma(x, x, a_norm);
     b_norm = fma(y, y, b_norm);
@@ -77,7 +96,7 @@ typedef struct {
 } Stage;
 
 #define MEASURE_PARAMETERS                                                                       \
-  global Real *scores, SPAN(const Real, points), SPAN(const Real, queries),                      \
+  global Real *scores, SPAN(const Feature, points), SPAN(const Real, queries),                   \
       const global Real *point_norms, const global Real *query_norms, const global long *picked, \
       const global uint *blocks, QueryBatch job
 #define MEASURE_ARGUMENTS                                                                   \
@@ -101,7 +120,7 @@ INLINE void measure(local Stage* s, uint together, MEASURE_PARAMETERS) {
     Real held[FEATURES];
     UNROLL for (uint j = 0; j < FEATURES; ++j) {
       const uint i = j * THREADS + THREAD, f = i % FEATURES;
-      held[j] = f < left ? points[s->starts[i / FEATURES] + done + f] : 0;
+      held[j] = f < left ? feature_of(points, s->starts[i / FEATURES] + done + f) : 0;
     }
     FOR_GROUP (i, together * FEATURES) {
       const uint q = i / FEATURES, f = i % FEATURES;
@@ -129,7 +148,7 @@ INLINE void measure(local Stage* s, uint together, MEASURE_PARAMETERS) {
 
   UNROLL for (uint q = 0; q < together; ++q) {
     if (column >= job.columns || first + q >= job.queries) break;
-    const global Real* own = points + s->starts[THREAD];
+    const global Feature* own = points + s->starts[THREAD];
     Real score = point < job.points ? sum[q] : NAN;
     if (together == 1 && !queries && score == 0 && largest_of(own, job.features) != 0) score = TINY;
     if (job.metric != SQUARED_L2 && point < job.points) {
@@ -156,6 +175,11 @@ KERNEL measure_each(MEASURE_PARAMETERS) {
 KERNEL measure_many(MEASURE_PARAMETERS) {
   local Stage s;
   measure(&s, MANY_QUERIES, MEASURE_ARGUMENTS);
+}
+
+// For queries, and for a tile of the points on its way to the GEMM.
+KERNEL widen_vectors(global Real* out, SPAN(const Feature, vectors), long count) {
+  FOR_EACH_ELEMENT (i, count) out[i] = feature_of(vectors, vectors_offset + i);
 }
 
 // What the bound of a cost needs of a norm. A cosine's is NaN if the norm is not safe.

@@ -64,6 +64,7 @@ scl_status scl_array_create(scl_array* out, scl_context context, const void* dat
     owner->run([&] {
       if (data != nullptr) owner->queue().require_no_capture(kCopiesHostMemory);
       array = Array::allocate(owner, element, shape);
+      const Cancellable cancellable(callers_flags().interrupt);
       if (data != nullptr) write_array(array, data);
     });
     result = array_handles().add(array);
@@ -151,6 +152,7 @@ scl_status scl_array_read(void* data, size_t bytes, scl_array array) {
     require_host_data(data, bytes, self);
     self.context->run([&] {
       self.context->queue().require_no_capture();
+      const Cancellable cancellable(callers_flags().interrupt);
       read_array(data, self);
     });
   });
@@ -163,6 +165,7 @@ scl_status scl_array_write(scl_array array, const void* data, size_t bytes) {
     require_writable(self, "array");
     self.context->run([&] {
       self.context->queue().require_no_capture(kCopiesHostMemory);
+      self.context->queue().await_kernels(callers_flags().interrupt);
       write_array(self, data);
     });
   });

@@ -1,5 +1,6 @@
 #include "api/checks.h"
 #include "api/guard.h"
+#include "core/cancel.h"
 #include "ops/precompile.h"
 
 using namespace scl;
@@ -40,6 +41,8 @@ scl_status scl_context_device(int* device, scl_context context) {
 scl_status scl_context_sync(scl_context context) {
   return guard(__func__, [&] {
     const auto self = require_context(context);
+    const Cancellable cancellable(callers_flags().interrupt);
+    Cancellable::check();
     self->run([&] { self->queue().finish(); });
   });
 }

@@ -1,6 +1,6 @@
 #include "ops/lexsort.h"
 
-#include <deque>
+#include <list>
 
 #include "api/guard.h"
 #include "api/operands.h"
@@ -16,10 +16,11 @@ scl_status scl_lexsort(scl_array* indices, const scl_sort_column* columns, int c
     const Array first = require_keys(require_pointer(columns, "columns").keys, kFirst);
     require_dim(dim, first, kFirst);
 
-    std::deque<std::string> names;
+    std::list<std::string> names;
     Operands operands(first, kFirst, flags);
     const auto add = [&](scl_array handle, int index, const char* member) {
-      const char* name = names.emplace_back(concat("columns[", index, "].", member)).c_str();
+      const char* name =
+          names.emplace_back("columns[" + std::to_string(index) + "]." + member).c_str();
       Array array = require_keys(handle, name);
       require_same_shape(array, name, first, kFirst);
       operands.add_input(array, name);

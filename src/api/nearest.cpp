@@ -13,10 +13,12 @@ scl_status scl_knn(scl_array* scores, scl_array* indices, scl_array points, scl_
     require_flags(flags, SCL_INTO | SCL_INDEX_64);
     const Array table = require_array(points, "points");
     const Array wanted = require_array(queries, "queries");
-    if (table.type->id != SCL_F32 && table.type->id != SCL_F64) {
-      fail(SCL_ERR_TYPE, "points has type ", table.type->name, " but must have f32 or f64");
+    if (table.type->kind != Kind::kFloat) {
+      fail(SCL_ERR_TYPE, "points has type ", table.type->name,
+           " but must have f16, bf16, f32 or f64");
     }
-    require_same_type(wanted, "queries", table, "points");
+    const DType& real = score_type_for(*table.type);
+    if (wanted.type != &real) require_same_type(wanted, "queries", table, "points");
     if (table.shape().trimmed().ndims > 2) {
       fail(SCL_ERR_SHAPE, "points has shape ", table.shape().text(),
            " but must have [features, count]");
@@ -32,7 +34,7 @@ scl_status scl_knn(scl_array* scores, scl_array* indices, scl_array points, scl_
 
     Operands operands(table, "points", flags);
     operands.add_input(wanted, "queries");
-    operands.add_output(scores, "scores", *table.type, shape);
+    operands.add_output(scores, "scores", real, shape);
     operands.add_index_output(indices, "indices", shape, count);
     operands.waits().run([&](const Operands::Outputs& outputs) {
       find_nearest(outputs[0], outputs[1], table, wanted, metric);

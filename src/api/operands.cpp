@@ -17,6 +17,7 @@ void require_writable(const Array& array, const char* name) {
 }
 
 Operands::Operands(const Array& input, const char* name, scl_flags flags) : flags_(flags) {
+  inputs_.reserve(3);
   inputs_.push_back({input, name});
   outputs_.reserve(2);
 }
@@ -155,15 +156,44 @@ Operands::Outputs Operands::perform_and_log(const std::function<void(Outputs&)>&
   return arrays;
 }
 
+// Then whatever the work allocates is scratch.
+bool Operands::is_all_wrapped() const {
+  const auto is_wrapped = [](const Input& input) { return input.array.storage->is_wrapped_host; };
+  const auto is_unwanted_or_wrapped = [](const Output& output) {
+    return output.array ? output.array->storage->is_wrapped_host : output.handle == nullptr;
+  };
+  return std::all_of(inputs_.begin(), inputs_.end(), is_wrapped) &&
+         std::all_of(outputs_.begin(), outputs_.end(), is_unwanted_or_wrapped);
+}
+
 Operands::Outputs Operands::perform(const std::function<void(Outputs&)>& work) {
   std::vector<Array> inputs;
   inputs.reserve(inputs_.size());
   for (const Input& input : inputs_) inputs.push_back(input.array);
+  Context& context = *inputs.front().context;
+  const Pool::OnHost scratch_on_host(context.pool(), !context.runs_kernels() && is_all_wrapped());
   Staging staging(inputs);
 
+  // A sort can stop halfway only if all that it writes is in place. Otherwise a long one keeps its
+  // input to the end.
+  constexpr int64_t kFewestToKeep = 1 << 22;
+  const CancelFlag interrupt =
+      sorts_ && !context.runs_kernels() ? callers_flags().interrupt : nullptr;
+  const auto is_in_place = [](const Output& output) { return output.is_in_place; };
+  std::optional<EarlyStop> stop;
+  if (interrupt != nullptr && std::all_of(outputs_.begin(), outputs_.end(), is_in_place)) {
+    stop.emplace(interrupt);
+  }
+
   Outputs arrays;
+  arrays.reserve(outputs_.size());
   for (const Output& output : outputs_) {
     std::optional<Array>& array = arrays.emplace_back();
+    if (interrupt != nullptr && !stop && output.is_in_place &&
+        output.shape.elements() >= kFewestToKeep) {
+      array = staging.stand_apart(*output.array);
+      if (array) continue;
+    }
     if (output.array) {
       array = staging.stand_in(*output.array, output.is_in_place);
     } else if (output.handle != nullptr) {
@@ -172,6 +202,7 @@ Operands::Outputs Operands::perform(const std::function<void(Outputs&)>& work) {
   }
   work(arrays);
   staging.finish();
+  if (stop && EarlyStop::is_due(&*stop)) fail_as_cancelled();
   return arrays;
 }
 

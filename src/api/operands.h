@@ -33,6 +33,12 @@ class Operands {
     return *this;
   }
 
+  // Says that the work is a stable sort, which an interrupt may stop although it is in place.
+  Operands& sorts() {
+    sorts_ = true;
+    return *this;
+  }
+
   using Outputs = std::vector<std::optional<Array>>;  // empty where not wanted
 
   // Calls `work` with the outputs, and sets the caller's handles if it succeeds. An output whose
@@ -57,6 +63,7 @@ class Operands {
   void check_sharing(Output& output, const char* replaces) const;
   void check_wanted() const;
   void check_capture(const Queue& queue) const;
+  bool is_all_wrapped() const;
   Outputs perform(const std::function<void(Outputs&)>& work);
   Outputs perform_and_log(const std::function<void(Outputs&)>& work);
   void fail_if_in_place(const std::optional<DriverError>& cause) const;
@@ -65,6 +72,7 @@ class Operands {
 
   scl_flags flags_;
   bool waits_ = false;
+  bool sorts_ = false;
   std::vector<Input> inputs_;
   std::vector<Output> outputs_;
 };

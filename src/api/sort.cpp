@@ -21,7 +21,7 @@ scl_status scl_sort(scl_array* out, scl_array in, int dim, scl_order order, scl_
 
     Operands operands(keys, "in", flags);
     operands.add_output(out, "out", *keys.type, keys.shape(), "in");
-    operands.run([&](const Operands::Outputs& outputs) {
+    operands.sorts().run([&](const Operands::Outputs& outputs) {
       sort_along(dim, key_order, {keys, outputs[0], {}, {}});
     });
   });
@@ -38,7 +38,7 @@ scl_status scl_sort_index(scl_array* values, scl_array* indices, scl_array in, i
     Operands operands(keys, "in", flags);
     operands.add_output(values, "values", *keys.type, keys.shape(), "in");
     operands.add_index_output(indices, "indices", keys.shape(), keys.shape().dims[dim]);
-    operands.run([&](const Operands::Outputs& outputs) {
+    operands.sorts().run([&](const Operands::Outputs& outputs) {
       sort_along(dim, key_order, {keys, outputs[0], {}, outputs[1]});
     });
   });
@@ -58,7 +58,7 @@ scl_status scl_sort_by_key(scl_array* keys_out, scl_array* values_out, scl_array
     operands.add_input(value_array, "values");
     operands.add_output(keys_out, "keys_out", *key_array.type, key_array.shape(), "keys");
     operands.add_output(values_out, "values_out", *value_array.type, key_array.shape(), "values");
-    operands.run([&](const Operands::Outputs& outputs) {
+    operands.sorts().run([&](const Operands::Outputs& outputs) {
       sort_along(dim, key_order, {key_array, outputs[0], value_array, outputs[1]});
     });
   });
@@ -84,7 +84,7 @@ scl_status scl_sort_segments(scl_array* keys_out, scl_array* values_out, scl_arr
       operands.add_output(values_out, "values_out", *arrays.values->type, arrays.values->shape(),
                           "values");
     }
-    operands.waits((flags & SCL_TRUSTED) == 0).run([&](const Operands::Outputs& outputs) {
+    operands.sorts().waits((flags & SCL_TRUSTED) == 0).run([&](const Operands::Outputs& outputs) {
       arrays.keys_out = outputs[0];
       if (arrays.values) arrays.values_out = outputs[1];
       sort_segments(key_order, arrays, bounds, (flags & SCL_TRUSTED) != 0);

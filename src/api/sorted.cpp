@@ -67,7 +67,7 @@ scl_status scl_search_sorted(scl_array* positions, scl_array sorted, scl_array q
 scl_status scl_key_bounds(scl_array* lower, scl_array* upper, scl_array* counts,
                           scl_array sorted_keys, int64_t key_count, scl_flags flags) {
   return guard(__func__, [&] {
-    require_flags(flags, SCL_INTO | SCL_INDEX_64);
+    require_flags(flags, SCL_INTO | SCL_INDEX_64 | SCL_UNSORTED);
     const Array keys = require_1d(require_array(sorted_keys, "sorted_keys"), "sorted_keys");
     if (!is_integer(*keys.type)) {
       fail(SCL_ERR_TYPE, "sorted_keys has type ", keys.type->name, " but must hold integers");
@@ -80,7 +80,8 @@ scl_status scl_key_bounds(scl_array* lower, scl_array* upper, scl_array* counts,
     operands.add_index_output(upper, "upper", shape, places);
     operands.add_index_output(counts, "counts", shape, places);
     operands.run([&](const Operands::Outputs& outputs) {
-      find_key_bounds({outputs[0], outputs[1], outputs[2]}, keys, key_count);
+      const auto find = (flags & SCL_UNSORTED) != 0 ? find_bounds_of_unsorted : find_key_bounds;
+      find({outputs[0], outputs[1], outputs[2]}, keys, key_count);
     });
   });
 }

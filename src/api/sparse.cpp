@@ -82,7 +82,7 @@ scl_status scl_coo_sort(scl_array rows, scl_array columns, scl_array values, int
     if (coo.values) {
       coo.operands.add_output(&values, "values", *coo.values->type, coo.values->shape(), "values");
     }
-    coo.operands.run([&](const Operands::Outputs& /*the inputs*/) {
+    coo.operands.sorts().run([&](const Operands::Outputs& /*the inputs*/) {
       sort_coo(coo.matrix(by == SCL_BY_COLUMN, true), by == SCL_BY_VALUE);
     });
   });

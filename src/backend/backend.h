@@ -54,6 +54,9 @@ class Event {
   // Also reports any fault in the work up to this point.
   virtual void wait() = 0;
 
+  // Whether wait() would return at once.
+  virtual bool has_ended() = 0;
+
   // Waits for a timed launch, and says how long it ran, if the stream can tell.
   virtual std::optional<int64_t> nanoseconds() = 0;
 };

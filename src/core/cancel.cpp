@@ -7,12 +7,15 @@
 namespace scl {
 namespace {
 
-thread_local CancelFlag given_flag = nullptr;
+thread_local CallersFlags given_flags;
+thread_local EarlyStop* early_stop = nullptr;
 thread_local CancelFlag heeded_flag = nullptr;
 
 }  // namespace
 
-CancelFlag& callers_cancel_flag() { return given_flag; }
+CallersFlags& callers_flags() { return given_flags; }
+
+void fail_as_cancelled() { fail(SCL_ERR_CANCELLED, "the cancel flag is set"); }
 
 Cancellable::Cancellable(CancelFlag flag) : outer_(std::exchange(heeded_flag, flag)) {}
 
@@ -21,9 +24,17 @@ Cancellable::~Cancellable() { heeded_flag = outer_; }
 CancelFlag Cancellable::heeded() { return heeded_flag; }
 
 void Cancellable::check() {
-  if (heeded_flag != nullptr && __atomic_load_n(heeded_flag, __ATOMIC_RELAXED) != 0) {
-    fail(SCL_ERR_CANCELLED, "the cancel flag is set");
-  }
+  if (is_set(heeded_flag)) fail_as_cancelled();
+}
+
+EarlyStop::EarlyStop(CancelFlag flag) : flag_(flag) { early_stop = this; }
+
+EarlyStop::~EarlyStop() { early_stop = nullptr; }
+
+EarlyStop* EarlyStop::current() { return early_stop; }
+
+CancelFlag EarlyStop::flag_for_scratch() {
+  return early_stop != nullptr ? early_stop->flag_ : heeded_flag;
 }
 
 }  // namespace scl

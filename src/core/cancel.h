@@ -1,15 +1,23 @@
-// Stopping a call early, at the word of the flag that scl_set_cancel_flag gave its thread.
+// Stopping a call early, at the word of the flag that the caller gave its thread.
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 
 namespace scl {
 
 using CancelFlag = const volatile int*;
 
-// The caller's flag for this thread, or null.
-CancelFlag& callers_cancel_flag();
+inline bool is_set(CancelFlag flag) {
+  return flag != nullptr && __atomic_load_n(flag, __ATOMIC_RELAXED) != 0;
+}
+
+// What the caller gave this thread. Both are null, or the first is, or they are the same.
+struct CallersFlags {
+  CancelFlag interrupt = nullptr, cancel = nullptr;
+};
+CallersFlags& callers_flags();
 
 // While one lives, its thread heeds `flag`. Work that must not stop halfway runs outside of any.
 class Cancellable {
@@ -28,6 +36,34 @@ class Cancellable {
  private:
   CancelFlag outer_;
 };
+
+// While one lives, its thread's sorts in place may leave out the rest of their work. Nothing is
+// thrown then, so every step that moves items runs to its end.
+class EarlyStop {
+ public:
+  explicit EarlyStop(CancelFlag flag);
+  ~EarlyStop();
+  EarlyStop(const EarlyStop&) = delete;
+  EarlyStop& operator=(const EarlyStop&) = delete;
+
+  // This thread's, or null.
+  static EarlyStop* current();
+
+  // The flag for a step that writes only scratch, which may end by an exception.
+  static CancelFlag flag_for_scratch();
+
+  // Once this is true it stays so, whatever becomes of the flag.
+  static bool is_due(EarlyStop* stop) {
+    if (stop != nullptr && !stop->is_due_ && is_set(stop->flag_)) stop->is_due_ = true;
+    return stop != nullptr && stop->is_due_;
+  }
+
+ private:
+  CancelFlag flag_;
+  std::atomic<bool> is_due_{false};
+};
+
+[[noreturn]] void fail_as_cancelled();
 
 // How many elements a plain loop takes between two looks at the flag.
 constexpr int64_t kStretch = 1 << 22;

@@ -37,6 +37,14 @@ class KeyCodec {
         infinity_(Key(order.infinity)),
         ordered_nan_(Key(order.ordered_nan)) {}
 
+  KeyOrder order() const {
+    KeyOrder given{};
+    given.flip = flip_;
+    given.infinity = infinity_;
+    given.ordered_nan = ordered_nan_;
+    return given;
+  }
+
   Key ordered_nan() const { return ordered_nan_; }
 
   bool is_nan(Key key) const { return kFloat && Key(key & (kSign - 1)) > infinity_; }

@@ -23,6 +23,7 @@ LineWalk LineWalk::of(const Layout& in, const Layout& weights, int dim) {
   LineWalk walk{{{1, 0, 0, 1}, {}, 1, 0, dim == SCL_ALL_DIMS ? 1 : 0}};
   if (walk.is_whole != 0 && in.shape.elements() == 0) return dense(0, 1, true);
   std::vector<Axis> axes;
+  axes.reserve(SCL_MAX_DIMS);
   int64_t index_stride = 1;
   for (int d = 0; d < in.shape.ndims; ++d) {
     const Axis axis{in.shape.dims[d], in.strides[d], weights.strides[d], index_stride};

@@ -76,6 +76,9 @@ class Engine {
   virtual void find_key_bounds(const BoundsJob& job) = 0;
   virtual void prepare_key_bounds(const KeyRows& /*keys*/) {}
 
+  // Writes only `counts`, of keys in any order. It may leave the job to a sort and the above.
+  virtual bool count_keys(const BoundsJob& /*job*/) { return false; }
+
   // Counts the flagged keys in each of the engine's chunks, which list_heads needs. It waits.
   virtual HeadCounts count_heads(const HeadFlagJob& job) = 0;
 

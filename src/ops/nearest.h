@@ -7,6 +7,10 @@
 
 namespace scl {
 
+inline const DType& score_type_for(const DType& points) {
+  return points.bytes == 2 ? dtype(SCL_F32) : points;
+}
+
 void find_nearest(const std::optional<Array>& scores, const std::optional<Array>& indices,
                   const Array& points, const Array& queries, scl_metric metric);
 

@@ -1,5 +1,7 @@
 #include "ops/sorted.h"
 
+#include "ops/sort.h"
+
 namespace scl {
 namespace {
 
@@ -66,6 +68,21 @@ void find_key_bounds(const BoundTables& tables, const Array& sorted_keys, int64_
   steps.engine().find_key_bounds(
       {keys, key_count, table(tables.lower), table(tables.upper), table(tables.counts)});
   for (const LineOutput& output : outputs) output.deliver(steps.engine());
+}
+
+void find_bounds_of_unsorted(const BoundTables& tables, const Array& keys, int64_t key_count) {
+  if (key_count == 0) return;
+  const Steps steps(keys.context);
+  const int64_t length = keys.shape().elements();
+  const KeyOrder order = ascending_order(*keys.type);
+  const Array dense = steps.comparable(keys);
+  if (length > 0 && !tables.lower && !tables.upper && tables.counts->layout.is_dense()) {
+    const KeyRows line{{length, 1}, order, dense.type->bytes, dense.span()};
+    if (steps.engine().count_keys({line, key_count, {}, {}, Indices(*tables.counts)})) return;
+  }
+  const Array sorted = Array::allocate(keys.context, *dense.type, dense.shape());
+  sort_along(SCL_ALL_DIMS, order, {dense, sorted, {}, {}});
+  find_key_bounds(tables, sorted, key_count);
 }
 
 void merge_sorted(const MergeArrays& keys, const std::optional<MergeArrays>& values,

@@ -16,6 +16,9 @@ struct BoundTables {
 
 void find_key_bounds(const BoundTables& tables, const Array& sorted_keys, int64_t key_count);
 
+// The same for keys in any order.
+void find_bounds_of_unsorted(const BoundTables& tables, const Array& keys, int64_t key_count);
+
 struct MergeArrays {
   Array a, b;
   std::optional<Array> out;

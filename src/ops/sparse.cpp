@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/cancel.h"
 #include "core/integers.h"
 #include "ops/lexsort.h"
 #include "ops/reduce.h"
@@ -35,14 +36,17 @@ Entries entries_like(const Steps& steps, const Entries& other) {
 // All is gathered before anything is written, as `to` may be `from`.
 void permute_entries(const Steps& steps, const Entries& to, const Entries& from,
                      const Array& order) {
-  const Array major = steps.gathered(from.major, order);
-  const Array minor = steps.gathered(from.minor, order);
+  const Entries gathered = [&] {
+    const Cancellable cancellable(EarlyStop::flag_for_scratch());
+    return Entries{steps.gathered(from.major, order), steps.gathered(from.minor, order),
+                   from.values ? std::optional(steps.gathered(*from.values, order)) : std::nullopt};
+  }();
   const auto put = [&](const Array& target, const Array& source) {
     steps.engine().copy(target, source.with_layout(Layout::dense(target.shape())));
   };
-  if (from.values) put(*to.values, steps.gathered(*from.values, order));
-  put(to.major, major);
-  put(to.minor, minor);
+  if (from.values) put(*to.values, *gathered.values);
+  put(to.major, gathered.major);
+  put(to.minor, gathered.minor);
 }
 
 // Read as unsigned, a negative index is above the type's greatest number.
@@ -80,7 +84,10 @@ void sort_entries(const Steps& steps, const Entries& to, const Entries& from,
     check_entries(steps, from, matrix);
   if (bits > 64) {
     const Array order = steps.make(index_type_for(count), count);
-    order_by_fields(steps, order, count, fields);
+    {
+      const Cancellable cancellable(EarlyStop::flag_for_scratch());
+      order_by_fields(steps, order, count, fields);
+    }
     return permute_entries(steps, to, from, order);
   }
   const Sorted sorted = bits > 32
@@ -89,7 +96,8 @@ void sort_entries(const Steps& steps, const Entries& to, const Entries& from,
   if (sorted == Sorted::kYes) return;
   if (sorted == Sorted::kIndexTooLarge) check_entries(steps, from, matrix);
   const Array words = steps.make(word_type_for(bits), count);
-  if (!steps.engine().pack({Indices(words), fields, count, count, {}, !matrix.is_trusted})) {
+  if (const Cancellable cancellable(EarlyStop::flag_for_scratch());
+      !steps.engine().pack({Indices(words), fields, count, count, {}, !matrix.is_trusted})) {
     check_entries(steps, from, matrix);
   }
   sort_along(SCL_ALL_DIMS, KeyOrder{}, {words, words, from.values, to.values});
@@ -117,7 +125,11 @@ void sort_coo(const CooMatrix& matrix, bool by_value) {
   if (by_value) {
     check_entries(steps, dense, matrix);
     const Array order = steps.make(index_type_for(count), count);
-    sort_along(SCL_ALL_DIMS, ascending_order(*dense.values->type), {*dense.values, {}, {}, order});
+    {
+      const Cancellable cancellable(EarlyStop::flag_for_scratch());
+      sort_along(SCL_ALL_DIMS, ascending_order(*dense.values->type),
+                 {*dense.values, {}, {}, order});
+    }
     permute_entries(steps, dense, dense, order);
   } else {
     sort_entries(steps, dense, dense, matrix);

@@ -15,6 +15,7 @@ bool needs_staging(const Array& array) {
 }  // namespace
 
 Staging::Staging(const std::vector<Array>& inputs) : queue_(&inputs.front().context->queue()) {
+  cancellable_.emplace(callers_flags().interrupt);
   std::map<Storage, Reach> reached;  // in bytes
   for (const Array& input : inputs) {
     if (!needs_staging(input)) continue;
@@ -34,11 +35,12 @@ Staging::Staging(const std::vector<Array>& inputs) : queue_(&inputs.front().cont
     uploads_.emplace(storage, device);
     queue_->stand_in(storage, device);
   }
-  cancellable_.emplace(callers_cancel_flag());
+  cancellable_.emplace(callers_flags().cancel);
 }
 
 Array Staging::stand_in(const Array& output, bool is_input) {
   if (is_input) cancellable_.reset();
+  writes_input_ |= is_input && !needs_staging(output);
   if (!needs_staging(output)) return output;
   Array device = is_input ? output : Array::allocate(output.context, *output.type, output.shape());
   downloads_.push_back({output, device});
@@ -46,14 +48,23 @@ Array Staging::stand_in(const Array& output, bool is_input) {
   return device;
 }
 
+std::optional<Array> Staging::stand_apart(const Array& output) try {
+  downloads_.push_back({output, Array::allocate(output.context, *output.type, output.shape())});
+  return downloads_.back().device;
+} catch (const Error& error) {
+  if (error.status() != SCL_ERR_NO_MEMORY) throw;
+  return {};
+}
+
 void Staging::finish() {
   Cancellable::check();
+  if (!downloads_.empty() && !writes_input_) queue_->await_kernels(callers_flags().interrupt);
   cancellable_.reset();
   queue_.reset();
   uploads_.clear();
   for (const auto& [wrapped, device] : downloads_) {
     wrapped.context->log().note("download: ", wrapped.bytes(), " bytes");
-    if (wrapped.layout.is_dense()) {
+    if (wrapped.storage->is_wrapped_host && wrapped.layout.is_dense()) {
       read_array(wrapped.storage->buffer->address + wrapped.layout.offset * wrapped.type->bytes,
                  device);
     } else {

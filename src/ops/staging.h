@@ -17,6 +17,10 @@ class Staging {
   // What the call should write in place of `output`. `is_input` says that it is one of the inputs.
   Array stand_in(const Array& output, bool is_input);
 
+  // The same for one of the inputs, which then keeps its elements to the end, so that the call may
+  // be cancelled. It gives nothing if there is no room.
+  std::optional<Array> stand_apart(const Array& output);
+
   // Downloads the outputs, and waits for that.
   void finish();
 
@@ -33,6 +37,7 @@ class Staging {
   std::map<Storage, Storage> uploads_;
   std::vector<Download> downloads_;
   std::optional<Cancellable> cancellable_;
+  bool writes_input_ = false;  // itself, and not a copy
 };
 
 }  // namespace scl

@@ -102,7 +102,8 @@ std::unique_ptr<Buffer> Pool::obtain_from_cache(int64_t bytes) {
   const std::lock_guard lock(mutex_);
   const auto end = cache_.upper_bound(bytes + bytes / kSlackDivisor);
   for (auto fit = cache_.lower_bound(bytes); fit != end; ++fit) {
-    if (backend_ != nullptr && !backend_->claim(*fit->second)) continue;
+    if (backend_ != nullptr && fit->second->is_on_host != is_on_host_) continue;
+    if (!fit->second->is_on_host && !backend_->claim(*fit->second)) continue;
     counters_.cached -= uint64_t(fit->first);
     return std::move(cache_.extract(fit).mapped());
   }
@@ -122,7 +123,8 @@ std::unique_ptr<Buffer> Pool::obtain_from_device(int64_t bytes) try {
   lock.unlock();  // as the caller's allocator may release arrays
 
   const auto ask = [&] {
-    return backend_ != nullptr ? backend_->allocate(bytes) : allocate_on_host(bytes);
+    return backend_ != nullptr && !is_on_host_ ? backend_->allocate(bytes)
+                                               : allocate_on_host(bytes);
   };
   std::unique_ptr<Buffer> buffer = ask();
   if (buffer == nullptr) {

@@ -38,6 +38,18 @@ class Pool {
   void set_limit(uint64_t bytes);
   void trim();
 
+  // While one that `is_on` lives, new storage is plain host memory, which needs no mapping.
+  class OnHost {
+   public:
+    OnHost(Pool& pool, bool is_on) : pool_(pool) { pool_.is_on_host_ = is_on; }
+    ~OnHost() { pool_.is_on_host_ = false; }
+    OnHost(const OnHost&) = delete;
+    OnHost& operator=(const OnHost&) = delete;
+
+   private:
+    Pool& pool_;
+  };
+
   // In a dry run, storage has a size but no buffer.
   void set_dry_run(bool is_dry) { is_dry_ = is_dry; }
 
@@ -57,7 +69,7 @@ class Pool {
   std::multimap<int64_t, std::unique_ptr<Buffer>> cache_;
   std::map<void*, std::weak_ptr<const Allocation>> shared_;  // with the caller, by handle
   Counters counters_;
-  bool is_dry_ = false;
+  bool is_dry_ = false, is_on_host_ = false;
 };
 
 }  // namespace scl

@@ -1,6 +1,9 @@
 #include "runtime/queue.h"
 
+#include <chrono>
 #include <cstring>
+#include <thread>
+#include <utility>
 
 #include "core/parallel.h"
 
@@ -19,6 +22,7 @@ void move_bytes(void* to, const void* from, int64_t bytes) {
 }  // namespace
 
 void Queue::begin_call() {
+  has_waited_ = false;
   accesses_before_call_ = accesses_;
   if (backend_ == nullptr) return;
   backend_->stream().begin_call();
@@ -61,6 +65,12 @@ void Queue::append(KernelArgument*& end, const Storage& storage) const {
 }
 
 void Queue::submit(const char* name, const Launch& launch) {
+  // Kernels on less than this are over before an interrupt could matter.
+  constexpr int64_t kFewestBytes = 4 << 20;
+  for (size_t i = 0; i < launch.argument_count; ++i) {
+    const Buffer* buffer = launch.arguments[i].buffer;
+    has_unawaited_kernels_ |= buffer != nullptr && buffer->bytes >= kFewestBytes;
+  }
   ++accesses_;
   log_.time_kernel(name, backend_->stream().launch(launch, log_.enabled()));
 }
@@ -81,6 +91,7 @@ void Queue::write(const Storage& to, int64_t offset, const void* data, int64_t b
   if (!begin_command()) return;
   const Buffer& buffer = buffer_of(to);
   if (buffer.is_on_host) return move_bytes(map(to).get() + offset, data, bytes);
+  await_kernels_if_heeding();
   ring_.upload(backend_->stream(), buffer, offset,
                {{static_cast<std::byte*>(const_cast<void*>(data)), bytes}});
 }
@@ -92,15 +103,17 @@ void Queue::read(void* data, const Storage& from, int64_t offset, int64_t bytes)
   }
   const Buffer& buffer = buffer_of(from);
   if (buffer.is_on_host) return move_bytes(data, map(from).get() + offset, bytes);
+  await_kernels_if_heeding();
   ring_.download(backend_->stream(), {{static_cast<std::byte*>(data), bytes}}, buffer, offset);
 }
 
 std::shared_ptr<std::byte> Queue::map(const Storage& storage) {
   compiler_.finish();
+  await_kernels_if_heeding();
   const Buffer& buffer = buffer_of(storage);
   std::shared_ptr<std::byte> data;
   if (buffer.is_on_host) {
-    finish();  // the caller's own commands may be using it
+    if (!std::exchange(has_waited_, true)) finish();  // the caller's own commands may be using it
     data = {storage, buffer.address};
   } else {
     data = backend_->stream().map(buffer);
@@ -109,10 +122,35 @@ std::shared_ptr<std::byte> Queue::map(const Storage& storage) {
   return data;
 }
 
+// No driver's wait can be broken off, so this asks again and again.
+void Queue::await_kernels(CancelFlag flag) {
+  if (flag == nullptr || !has_unawaited_kernels_ || backend_->stream().is_capturing()) return;
+  const std::unique_ptr<Event> event = backend_->stream().record();
+  const auto start = std::chrono::steady_clock::now();
+  while (!event->has_ended()) {
+    if (is_set(flag)) fail_as_cancelled();
+    const auto waited = std::chrono::steady_clock::now() - start;
+    if (waited < std::chrono::milliseconds(5)) {
+      std::this_thread::yield();
+    } else {
+      std::this_thread::sleep_for(
+          std::min<std::chrono::nanoseconds>(waited / 128, std::chrono::milliseconds(10)));
+    }
+  }
+  has_unawaited_kernels_ = false;
+}
+
+void Queue::await_kernels_if_heeding() {
+  if (has_unawaited_kernels_ && Cancellable::heeded() != nullptr)
+    await_kernels(callers_flags().interrupt);
+}
+
 void Queue::finish() {
   if (backend_ == nullptr) return;
+  await_kernels_if_heeding();
   backend_->stream().settle();
   backend_->stream().finish();
+  has_unawaited_kernels_ = false;
 }
 
 }  // namespace scl

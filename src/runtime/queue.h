@@ -6,6 +6,7 @@
 #include <map>
 #include <type_traits>
 
+#include "core/cancel.h"
 #include "runtime/compiler.h"
 #include "runtime/pinned_ring.h"
 #include "runtime/storage.h"
@@ -50,6 +51,11 @@ class Queue {
 
   void finish();
 
+  // Waits for the kernels so far, unless `flag` is null or is set first. Then it fails with
+  // SCL_ERR_CANCELLED, and they run on. The waits above do this for an interrupt flag that is
+  // heeded.
+  void await_kernels(CancelFlag flag);
+
   // Refuses a call that is being captured in a CUDA graph. `deed` says what it does to deserve
   // that.
   template <class... Deed>
@@ -90,6 +96,7 @@ class Queue {
     return !is_dry_;
   }
   void submit(const char* name, const Launch& launch);
+  void await_kernels_if_heeding();
 
   Backend* backend_;
   Compiler& compiler_;
@@ -97,6 +104,8 @@ class Queue {
   PinnedRing ring_;
   std::map<const Allocation*, Storage> stand_ins_;
   uint64_t accesses_ = 0, accesses_before_call_ = 0;
+  bool has_unawaited_kernels_ = false;
+  bool has_waited_ = false;  // in this call, for the commands that came before it
   bool is_dry_ = false;
 };
 

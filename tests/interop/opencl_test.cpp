@@ -123,6 +123,41 @@ TEST_P(OpenCl, ACallRunsBetweenTheCallersCommandsOnAnyQueue) {
   }
 }
 
+// The kernels are held back until the end, so no wait could end in any other way.
+TEST_P(OpenCl, AnInterruptEndsAWaitForKernelsWhichRunOn) {
+  if (GetParam().engine != Setup::kKernels) return;
+  const Caller caller(device(), 0);
+  Array array = Array(caller.context.get(), SCL_U32, {1 << 20}).view(0, {900}, {1});
+  ok(scl_array_write(array, keys_.bytes.data(), 3600));
+  cl_event gate = clCreateUserEvent(caller.cl.get(), nullptr);
+  cl_ok(clEnqueueBarrierWithWaitList(caller.queue.get(), 1, &gate, nullptr));
+  ok(scl_sort(array.out(), array, 0, SCL_ASCENDING, SCL_INTO));
+
+  Data own = keys_;
+  Array wrapped;
+  ok(scl_array_wrap_host(wrapped.out(), caller.context.get(), own.bytes.data(), 3600, SCL_U32,
+                         nullptr, nullptr));
+  const std::function<scl_status()> waits[] = {
+      [&] { return scl_context_sync(caller.context.get()); },
+      [&] { return scl_array_read(own.bytes.data(), 3600, array); },
+      [&] { return scl_array_write(array, own.bytes.data(), 3600); },
+      [&] { return scl_sort(wrapped.out(), wrapped, 0, SCL_ASCENDING, SCL_INTO); }};
+  for (const auto& wait : waits) {
+    int flag = 0;
+    const auto sender = std::async(std::launch::async, [&] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      __atomic_store_n(&flag, 1, __ATOMIC_RELAXED);
+    });
+    scl_set_interrupt_flag(&flag);
+    EXPECT_EQ(wait(), SCL_ERR_CANCELLED);
+    scl_set_interrupt_flag(nullptr);
+  }
+  EXPECT_TRUE(same(own, keys_));
+  clSetUserEventStatus(gate, CL_COMPLETE);
+  clReleaseEvent(gate);
+  EXPECT_TRUE(same(array.read(), sorted_));
+}
+
 TEST_P(OpenCl, EventsOrderACallWithAnotherQueue) {
   const Caller caller(device(), 0);
   const Owned<cl_command_queue> other(clCreateCommandQueue(caller.cl.get(), device(), 0, nullptr),

@@ -165,6 +165,7 @@ void compare_neighbours(const Visit& visit, scl_dtype type, int64_t points, int6
 
 void visit_neighbours(const Visit& visit) {
   for (const int64_t queries : {1, 3}) compare_neighbours(visit, SCL_F64, 150, queries);
+  compare_neighbours(visit, SCL_F16, 150, 1);
 }
 
 void visit_gemm(const Visit& visit) {

@@ -142,6 +142,7 @@ inline std::string device_problems() { return detail::get(scl_device_problems); 
 inline int cuda_device_count() { return detail::get(scl_cuda_device_count); }
 
 inline void set_cancel_flag(const volatile int* flag) { scl_set_cancel_flag(flag); }
+inline void set_interrupt_flag(const volatile int* flag) { scl_set_interrupt_flag(flag); }
 inline void set_num_threads(int count) { check(scl_set_num_threads(count)); }
 inline int get_num_threads() { return detail::get(scl_get_num_threads); }
 

@@ -41,6 +41,12 @@ class CudaEvent final : public Event {
     return driver().query_event.unchecked(handle_) == 0;
   }
 
+  bool has_ended() override {
+    constexpr int kNotReady = 600;
+    const ContextScope scope(context_);
+    return driver().query_event.unchecked(handle_) != kNotReady;
+  }
+
   void wait() override {
     const ContextScope scope(context_);
     driver().synchronize_event(handle_);

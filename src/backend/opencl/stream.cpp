@@ -32,6 +32,12 @@ class OpenClEvent final : public Event {
     });
   }
 
+  // A command that has failed has a negative status.
+  bool has_ended() override {
+    return checked(
+        [&] { return event_.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() <= CL_COMPLETE; });
+  }
+
   std::optional<int64_t> nanoseconds() override {
     return checked([&]() -> std::optional<int64_t> {
       event_.wait();

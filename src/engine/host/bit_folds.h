@@ -4,7 +4,9 @@
 
 #include <array>
 
-#include "engine/host/primitives.h"
+#include "core/dtype.h"
+#include "core/integers.h"
+#include "engine/host/marks.h"
 
 namespace scl::host {
 
@@ -25,6 +27,11 @@ struct BitTest {
   static uint64_t magnitude_of(const DType& type) {
     return UINT64_MAX >> (64 - 8 * type.bytes + (type.kind == Kind::kFloat ? 1 : 0));
   }
+};
+
+// How far a loop has come.
+struct Progress {
+  int64_t next, written;
 };
 
 // The loops for one width. `count` is from 1 to 2^16.
@@ -51,6 +58,22 @@ struct BitFolds {
                         int64_t stride, const BitTest& test);
   void (*sum_columns)(uint64_t* totals, const std::byte* in, int64_t count, int64_t rows,
                       int64_t stride, uint64_t flip);
+
+  // Writes running sums, which go on from `sum`, and returns the last. An element's `sign` bit, if
+  // it has one, is extended. There may be any number.
+  uint64_t (*scan)(uint64_t* out, const std::byte* in, int64_t count, uint64_t sign, uint64_t sum,
+                   bool is_exclusive);
+
+  // The rest are for 4 or 8 bytes.
+
+  // Copies all but the last few marked elements, or with no `in` their positions.
+  Progress (*compress)(std::byte* out, const std::byte* in, int64_t begin, int64_t end,
+                       Marks marks) = nullptr;
+
+  // Copies those below `cut` to `lows` and the others to `highs`, and returns how many are below.
+  // Both have room for all, and `lows` may be `in`.
+  int64_t (*split)(std::byte* lows, std::byte* highs, const std::byte* in, int64_t count,
+                   uint64_t cut) = nullptr;
 };
 
 // The most columns that are reduced together.

@@ -3,12 +3,10 @@
 #include <cmath>
 #include <cstring>
 
-#if defined(__SSE2__)
-#include <emmintrin.h>
-#endif
-
 #include "engine/host/integers.h"
+#include "engine/host/key_loops.h"
 #include "engine/host/marked.h"
+#include "engine/host/quickselect.h"
 #include "engine/host/sort.h"
 #include "engine/host/word_sort.h"
 
@@ -17,64 +15,6 @@ namespace {
 
 constexpr int64_t kShortestBounded = 2048;
 constexpr int64_t kMarkedPiece = 1 << 16;  // of a line, for one thread at a time
-
-struct RankBounds {
-  uint64_t low = 0, high = UINT64_MAX;  // ordered bits, which count as between
-};
-
-struct PieceTally {
-  int64_t below = 0, between = 0;
-  uint64_t greatest = 0;
-};
-
-// The lowest bits of 64 bytes, after a shift.
-inline MarkWord pack_flags(const uint8_t* flags, int shift) {
-  MarkWord word = 0;
-#if defined(__SSE2__)
-  for (int i = 0; i < 4; ++i) {
-    const __m128i sixteen = _mm_loadu_si128(reinterpret_cast<const __m128i*>(flags) + i);
-    word |= MarkWord(_mm_movemask_epi8(_mm_slli_epi64(sixteen, 7 - shift))) << 16 * i;
-  }
-#else
-  for (int i = 0; i < 8; ++i) {
-    uint64_t eight = 0;
-    std::memcpy(&eight, flags + 8 * i, sizeof eight);
-    word |= (eight >> shift & 0x0101010101010101) * 0x0102040810204080 >> 56 << 8 * i;
-  }
-#endif
-  return word;
-}
-
-// `below` may be null.
-template <class Key, bool kFloat>
-UP_TO_512_BITS PieceTally mark_keys(MarkWord* between, MarkWord* below, const Key* keys,
-                                    int64_t count, RankBounds bounds, KeyCodec<Key, kFloat> codec) {
-  constexpr int64_t kAtOnce = 2048;
-  const auto low = Key(bounds.low);
-  const auto span = Key(Key(bounds.high) - low);
-  PieceTally tally;
-  Key greatest = 0;
-  for (int64_t begin = 0; begin < count; begin += kAtOnce) {
-    const int64_t size = std::min(kAtOnce, count - begin);
-    alignas(64) uint8_t flags[kAtOnce];
-    std::conditional_t<sizeof(Key) == 1, uint16_t, Key> lower = 0;
-    for (int64_t i = 0; i < size; ++i) {
-      const Key ordered = codec.encode(keys[begin + i]);
-      flags[i] = uint8_t(Key(Key(ordered - low) <= span) | Key(Key(ordered < low) << 1));
-      lower += Key(ordered < low);
-      if constexpr (kFloat) greatest = std::max(greatest, ordered);
-    }
-    std::fill(flags + size, flags + round_up(size, 64), 0);
-    tally.below += int64_t(lower);
-    for (int64_t i = 0; i < size; i += 64) {
-      const MarkWord word = between[(begin + i) / 64] = pack_flags(flags + i, 0);
-      tally.between += __builtin_popcountll(word);
-      if (below != nullptr) below[(begin + i) / 64] = pack_flags(flags + i, 1);
-    }
-  }
-  tally.greatest = greatest;
-  return tally;
-}
 
 class BoundedSelection {
  public:
@@ -174,12 +114,11 @@ class BoundedSelection {
   void mark(int64_t task, int64_t piece) {
     const int64_t begin = piece * kMarkedPiece;
     const int64_t word = task * words_ + begin / 64;
-    with_codec(job_.key_bytes, job_.order, [&](auto codec) {
-      const auto* keys = reinterpret_cast<const decltype(codec.ordered_nan())*>(line_of(task));
-      tallies_[task * pieces_ + piece] =
-          mark_keys(between_ + word, below_ != nullptr ? below_ + word : nullptr, keys + begin,
-                    std::min(kMarkedPiece, job_.length - begin), tasks_[task].bounds, codec);
-    });
+    tallies_[task * pieces_ + piece] =
+        KeyLoops::of(job_.key_bytes, job_.order)
+            .mark(between_ + word, below_ != nullptr ? below_ + word : nullptr,
+                  line_of(task) + begin * job_.key_bytes,
+                  std::min(kMarkedPiece, job_.length - begin), tasks_[task].bounds, job_.order);
   }
 
   // Gives up any bound that has missed, and turns each piece's counts into those before it.
@@ -187,10 +126,10 @@ class BoundedSelection {
     Task& own = tasks_[task];
     own.below = own.between = 0;
     for (int64_t piece = 0; piece < pieces_; ++piece) {
-      PieceTally& tally = tallies_[task * pieces_ + piece];
+      MarkTally& tally = tallies_[task * pieces_ + piece];
       own.below += std::exchange(tally.below, own.below);
       own.between += std::exchange(tally.between, own.between);
-      own.gives_nan |= job_.propagates_nan && tally.greatest == job_.order.ordered_nan;
+      own.gives_nan |= job_.propagates_nan && tally.has_last_nan;
     }
     if (own.gives_nan) {
       own.between = 0;
@@ -212,9 +151,9 @@ class BoundedSelection {
   void collect(int64_t task, int64_t piece) const {
     const Task& own = tasks_[task];
     if (own.gives_nan) return;
-    const PieceTally& before = tallies_[task * pieces_ + piece];
-    const PieceTally after = piece + 1 < pieces_ ? tallies_[task * pieces_ + piece + 1]
-                                                 : PieceTally{own.below, own.between};
+    const MarkTally& before = tallies_[task * pieces_ + piece];
+    const MarkTally after = piece + 1 < pieces_ ? tallies_[task * pieces_ + piece + 1]
+                                                : MarkTally{own.below, own.between};
     const int64_t begin = piece * kMarkedPiece;
     const int64_t end = std::min(job_.length, begin + kMarkedPiece);
     const auto copy = [&](const Items& to, Marks marks) {
@@ -258,7 +197,7 @@ class BoundedSelection {
   MarkWord* between_;
   MarkWord* below_;
   std::vector<Task> tasks_;
-  std::vector<PieceTally> tallies_;
+  std::vector<MarkTally> tallies_;
 };
 
 }  // namespace
@@ -272,6 +211,7 @@ bool select_between_bounds(Context& context, const SelectJob& job) {
 }
 
 bool HostEngine::partition(const SelectJob& job) {
+  if (partition_by_quickselect(context_, job)) return true;
   // Bytes alone are counted faster than they are moved.
   if (job.length < kShortestBounded || job.key_bytes + job.position_bytes == 1) return false;
   return BoundedSelection(context_, job, true).run();

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "engine/host/folds.h"
+#include "engine/host/key_loops.h"
 #include "engine/host/real_totals.h"
 
 namespace scl::host {
@@ -67,7 +68,10 @@ class ExtremeColumns {
 
   ExtremeColumns(const ExtremeTotals& totals, const Strip& strip)
       : totals_(totals), strip_(strip), bytes_(totals.job().in_type->bytes) {
-    with_codec(bytes_, totals.job().extreme_order(), [&](auto codec) { take(codec); });
+    const KeyOrder order = totals.job().extreme_order();
+    KeyLoops::of(bytes_, order)
+        .compete(least_, winners_, totals.in().address(strip.start_of(strip.begin)), strip.width,
+                 strip.rows(), strip.stride, totals.gives_positions(), order);
   }
 
   ExtremeTotals::Total total(int64_t column) {
@@ -83,47 +87,6 @@ class ExtremeColumns {
   }
 
  private:
-  // A winner is the element itself, or else the number of its row.
-  template <class Key, bool kFloat>
-  UP_TO_512_BITS static void compete(Key* __restrict least, Key* __restrict winners, const Key* in,
-                                     Strip strip, Key kept, KeyCodec<Key, kFloat> codec) {
-    for (int64_t row = 0; row < strip.rows(); ++row) {
-      const Key* keys = in + row * strip.stride;
-      const Key number = Key(row) & Key(~kept);
-      const auto meet = [&](int64_t i) {
-        const Key ordered = codec.encode(keys[i]);
-        const Key wins = Key(0) - Key(ordered < least[i]);
-        winners[i] ^= (winners[i] ^ ((keys[i] & kept) | number)) & wins;
-        least[i] = std::min(least[i], ordered);
-      };
-      // The next row, or else the next strip's first, is too far off for the processor to foresee.
-      constexpr int64_t kLine = 64 / sizeof(Key);
-      const Key* later = row + 1 < strip.rows() ? keys + strip.stride : in + strip.width;
-      int64_t at = 0;
-      for (; at + kLine <= strip.width; at += kLine) {
-        __builtin_prefetch(later + at);
-#pragma GCC unroll 1
-        for (int64_t i = 0; i < kLine; ++i) meet(at + i);
-      }
-      for (; at < strip.width; ++at) meet(at);
-    }
-  }
-
-  template <class Key, bool kFloat>
-  void take(KeyCodec<Key, kFloat> codec) {
-    const auto* in =
-        reinterpret_cast<const Key*>(totals_.in().address(strip_.start_of(strip_.begin)));
-    const Key kept = totals_.gives_positions() ? Key(0) : Key(~Key(0));
-    std::memset(least_, 0xFF, size_t(strip_.width) * sizeof(Key));
-    if (kept == 0) {
-      std::memset(winners_, 0, size_t(strip_.width) * sizeof(Key));
-    } else {
-      std::memcpy(winners_, in, size_t(strip_.width) * sizeof(Key));
-    }
-    compete(reinterpret_cast<Key*>(least_), reinterpret_cast<Key*>(winners_), in, strip_, kept,
-            codec);
-  }
-
   const ExtremeTotals& totals_;
   Strip strip_;
   int bytes_;
@@ -142,14 +105,14 @@ class SumColumns {
     std::memset(low_, 0, size_t(strip.width) * sizeof(double));
     const int64_t start = strip.start_of(strip.begin);
     if (const auto* f32 = totals.in().adjacent<float>(start, 1)) {
-      sum_real_columns(high_, low_, f32, strip.width, strip.rows(), strip.stride);
+      real_folds().f32.add_rows(high_, low_, f32, strip.width, strip.rows(), strip.stride);
     } else if (const auto* f64 = totals.in().adjacent<double>(start, 1)) {
-      sum_real_columns(high_, low_, f64, strip.width, strip.rows(), strip.stride);
+      real_folds().f64.add_rows(high_, low_, f64, strip.width, strip.rows(), strip.stride);
     } else {
       double numbers[kStrip];
       for (int64_t row = strip.begin; row < strip.end; ++row) {
         totals.in().read(numbers, strip.start_of(row), 1, strip.width);
-        sum_real_columns(high_, low_, numbers, strip.width, 1, 0);
+        real_folds().f64.add_rows(high_, low_, numbers, strip.width, 1, 0);
       }
     }
   }
@@ -168,28 +131,17 @@ class SumColumns {
   bool deliver(int64_t first) const {
     const Reducing& job = totals_.job();
     if (job.statistic == Statistic::kSums || job.out_type->bytes < 4) return false;
-    double results[kStrip];
+
     const double divisor = job.statistic == Statistic::kMean ? double(strip_.rows()) : 1;
-    if (!finish(results, high_, low_, strip_.width, divisor)) return false;
-    totals_.out().write_adjacent(first, results, strip_.width, 0);
-    return true;
+    const auto finish = [&](const auto& folds, auto* out) {
+      return folds.finish_columns(out, high_, low_, strip_.width, divisor);
+    };
+    std::byte* out = totals_.out().address(first);
+    return job.out_type->bytes == 4 ? finish(real_folds().f32, reinterpret_cast<float*>(out))
+                                    : finish(real_folds().f64, reinterpret_cast<double*>(out));
   }
 
  private:
-  // Returns whether all are finite.
-  UP_TO_512_BITS static bool finish(double* __restrict results, const double* high,
-                                    const double* low, int64_t count, double divisor) {
-    int64_t spoiled = 0;
-    for (int64_t i = 0; i < count; ++i) {
-      results[i] = high[i] + low[i];
-      spoiled |= int64_t(!(std::abs(results[i]) <= REAL_NEAR_MAX));
-    }
-    if (divisor != 1) {
-      for (int64_t i = 0; i < count; ++i) results[i] /= divisor;
-    }
-    return spoiled == 0;
-  }
-
   const SumTotals& totals_;
   Strip strip_;
   alignas(64) double high_[kStrip];

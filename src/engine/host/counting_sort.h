@@ -28,10 +28,14 @@ bool sort_by_counting(const Line& line, KeyCodec<Key, kFloat> codec, const Worke
   workers.for_each(parts, [&](int64_t part, int64_t /*worker*/) {
     int64_t* counts = counts_of(part);
     std::fill_n(counts, kValues, 0);
-    const Key* keys = line.from.keys_as<Key>();
-    const int64_t end = line.length * (part + 1) / parts;
-    for (int64_t i = line.length * part / parts; i < end; ++i) ++counts[keys[i]];
+    const int64_t first = line.length * part / parts;
+    const Key* keys = line.from.keys_as<Key>() + first;
+    for_stretches(line.length * (part + 1) / parts - first, [&](int64_t begin, int64_t end) {
+      if (workers.must_stop()) return;
+      for (int64_t i = begin; i < end; ++i) ++counts[keys[i]];
+    });
   });
+  if (workers.must_stop()) return true;
   int64_t* totals = counts_of(0);
   workers.for_ranges(kValues, kGrain / 4, [&](int64_t begin, int64_t end) {
     for (int64_t part = 1; part < parts; ++part) {

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "engine/host/counting_sort.h"
+#include "engine/host/digit_sort.h"
 #include "engine/host/key_sort.h"
 #include "engine/host/multisplit.h"
 #include "engine/host/ordered_line.h"
 #include "engine/host/pair_sort.h"
+#include "engine/host/run_merge.h"
 #include "engine/host/splitters.h"
 #include "engine/host/two_way_split.h"
 
@@ -17,7 +19,7 @@ class LineSort {
   LineSort(KeyCodec<Key, kFloat> codec, const Tuning& tuning) : codec_(codec), tuning_(tuning) {}
 
   void operator()(const Line& line, const Workers& workers) const {
-    if (OrderedLine(line, codec_, workers).sort()) return;
+    if (workers.must_stop() || OrderedLine(line, codec_, workers).sort()) return;
     const bool fits_a_thread = workers.threads() == 1 && line.length <= workers.room();
     if constexpr (sizeof(Key) <= 2) {
       if (suits_counting(sizeof(Key), line.to.value_bytes, line.length) &&
@@ -28,25 +30,30 @@ class LineSort {
         return sort_by_digits(line, workers);
       }
     } else {
+      if (merge_runs(line, codec_.order(), workers)) return;
       const bool is_two_way = !line.has_payload() && workers.threads() > 1 &&
                               workers.threads() <= tuning_.host_two_way_threads;
-      if (is_two_way && sort_by_two_way_split(line, codec_, workers)) return;
+      if (is_two_way) return sort_by_two_way_split(line, codec_, workers);
       if (!fits_a_thread) return sort_by_buckets(line, workers);
     }
-    sort_on_thread(line, workers.thread_scratch(0));
+    sort_on_thread(line, workers, 0);
   }
 
  private:
-  // A multisplit has a cost for each of its buckets, however few the keys.
-  static constexpr int64_t kFewestForDigits = 1024 * sizeof(Key);
+  // A pass has a cost for each value of a digit, however few the keys.
+  static constexpr int64_t kFewestForDigits = 48 * sizeof(Key);
 
-  void sort_on_thread(const Line& line, std::byte* thread_scratch) const {
-    line.has_payload() ? sort_pairs(line, codec_, thread_scratch)
-                       : sort_keys(line, codec_, thread_scratch);
+  void sort_on_thread(const Line& line, const Workers& workers, int64_t worker) const {
+    if (workers.must_stop()) return;
+    (line.has_payload()
+         ? sort_pairs<Key, kFloat>
+         : sort_keys<Key, kFloat>)(line, codec_, workers.thread_scratch(worker), workers.stop());
   }
 
   // A radix sort: one stable multisplit for each byte of the ordered bits, from the lowest.
   void sort_by_digits(const Line& line, const Workers& workers) const {
+    if (suits_direct_digits(line, workers))
+      return sort_by_direct_digits(line, codec_, workers.grouped());
     for (int shift = 0; shift < 8 * int{sizeof(Key)}; shift += 8) {
       const auto classify = [&](const std::byte* bytes, int64_t count, uint8_t* digits) {
         const auto* keys = reinterpret_cast<const Key*>(bytes);
@@ -62,22 +69,23 @@ class LineSort {
   // too large for a thread's scratch, it waits until the multisplit's own scratch is free again.
   void sort_by_buckets(const Line& line, const Workers& workers) const {
     const Splitters<Key, kFloat> splitters(line, codec_, tuning_.oversampling);
+
     const Multisplit multisplit(line, workers, splitters.buckets(),
                                 [&](const std::byte* keys, int64_t count, uint8_t* buckets) {
                                   splitters.classify(reinterpret_cast<const Key*>(keys), count,
                                                      buckets);
                                 });
     const auto fits = [&](int64_t b) { return multisplit.bucket(b).length <= workers.room(); };
-    multisplit.collect([&](int64_t b) { return !splitters.has_one_key(b) && fits(b); },
-                       [&](const Line& bucket, int64_t worker) {
-                         sort_on_thread(bucket, workers.thread_scratch(worker));
-                       });
+    multisplit.collect(
+        [&](int64_t b) { return !splitters.has_one_key(b) && fits(b); },
+        [&](const Line& bucket, int64_t worker) { sort_on_thread(bucket, workers, worker); });
     for (int64_t b = 0; b < splitters.buckets(); ++b) {
       if (!splitters.has_one_key(b) && !fits(b)) (*this)(multisplit.bucket(b), workers);
     }
   }
 
   KeyCodec<Key, kFloat> codec_;
+
   const Tuning& tuning_;
 };
 

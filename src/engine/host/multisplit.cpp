@@ -33,8 +33,10 @@ Multisplit::Multisplit(const Line& line, const Workers& workers, int64_t buckets
       tile_length_(buckets * kMeanRun),
       tiles_(ceil_div(line.length, tile_length_)) {
   workers.for_each(tiles_, [&](int64_t tile, int64_t worker) {
-    group_tile(tile, classify, workers.thread_scratch(worker));
+    if (!workers.must_stop()) group_tile(tile, classify, workers.thread_scratch(worker));
   });
+  is_stopped_ = workers.must_stop();
+  if (is_stopped_) return;
   for (int64_t tile = 0; tile < tiles_; ++tile) {
     for (int64_t b = 0; b < buckets; ++b) starts_[b + 1] += workers.run_ends()[tile * buckets + b];
   }
@@ -92,6 +94,7 @@ void Multisplit::collect_runs(int64_t b, int64_t first_tile, int64_t end_tile,
 
 void Multisplit::collect(const std::function<bool(int64_t)>& is_chosen,
                          const std::function<void(const Line&, int64_t)>& finish) const {
+  if (is_stopped_) return;
   struct Task {
     int64_t bucket, first_tile, end_tile, start;
   };

@@ -39,6 +39,7 @@ class Multisplit {
   const Workers& workers_;
   const int64_t buckets_, tile_length_, tiles_;
   std::array<int64_t, kMostBuckets + 1> starts_{};
+  bool is_stopped_ = false;  // then its buckets are empty, and the line stays as it is
 };
 
 }  // namespace scl::host

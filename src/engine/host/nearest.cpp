@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "engine/host/primitives.h"
+#include "engine/host/real_folds.h"
 #include "engine/host/score_tiles.h"
 
 namespace scl::host {
@@ -90,33 +91,53 @@ const Real* make_panels(Mapper& mapper, const Real* queries, int64_t count, int6
   return panels;
 }
 
+// Vectors as Real. Those of 16 bits are widened into `room`.
+template <class Real>
+const Real* vectors_at(const std::byte* all, const DType& type, int64_t first, int64_t elements,
+                       Real* room) {
+  if constexpr (sizeof(Real) == 4) {
+    if (type.bytes == 2) {
+      real_folds().widen_halves(room, reinterpret_cast<const uint16_t*>(all) + first, elements,
+                                type.id);
+      return room;
+    }
+  }
+  return reinterpret_cast<const Real*>(all) + first;
+}
+
 template <class Real>
 void score_all(Context& context, const NearestJob& job, const Span& out, int64_t first,
                int64_t count, bool has_panels) {
   Mapper mapper(context);
   const int64_t features = job.features;
-  const Real* points = mapper.map<Real>(job.points);
-  const Real* queries = mapper.map<Real>(job.queries) + first * features;
+  const auto room_for = [&](const DType& type, int64_t elements) {
+    return type.bytes == 2 ? mapper.scratch<Real>(elements) : nullptr;
+  };
+  const std::byte* all_points = mapper.map(job.points, job.point_type->bytes);
+  const Real* queries =
+      vectors_at(mapper.map(job.queries, job.query_type->bytes), *job.query_type, first * features,
+                 count * features, room_for(*job.query_type, count * features));
   Real* scores = mapper.map<Real>(out);
   const bool is_cosine = job.metric == SCL_COSINE;
   const auto length_of = [&](const Real* x) { return is_cosine ? safe_length_of(x, features) : 0; };
   const bool is_distance = job.metric == SCL_SQUARED_L2;
   const Real* panels = has_panels ? make_panels(mapper, queries, count, features) : nullptr;
-  parallel_ranges(job.point_count, kPointsPerTask, [&](int64_t begin, int64_t end) {
+  const auto score_points = [&](const Real* points, int64_t begin, int64_t end) {
     for (int64_t q = 0; has_panels && q < count; q += kPanelQueries<Real>) {
-      score_tile<Real>({panels + q * features, points + begin * features, features,
-                        std::min(kPanelQueries<Real>, count - q), end - begin,
-                        scores + q * job.point_count + begin, job.point_count},
-                       is_distance);
+      score_tile(ScoreTile<Real>{panels + q * features, points, features,
+                                 std::min(kPanelQueries<Real>, count - q), end - begin,
+                                 scores + q * job.point_count + begin, job.point_count},
+                 is_distance);
     }
     if (has_panels && is_distance) return;
     Real lengths[kPointsPerTask];
-    for (int64_t p = begin; p < end; ++p) lengths[p - begin] = length_of(points + p * features);
+    for (int64_t p = begin; p < end; ++p)
+      lengths[p - begin] = length_of(points + (p - begin) * features);
     for (int64_t q = 0; q < count; ++q) {
       const Real* query = queries + q * features;
       const Real query_length = length_of(query);
       for (int64_t p = begin; p < end; ++p) {
-        const Real* point = points + p * features;
+        const Real* point = points + (p - begin) * features;
         Real& score = scores[q * job.point_count + p];
         if (!has_panels) {
           score = is_distance ? sum_features<Real, true>(point, query, features)
@@ -127,6 +148,25 @@ void score_all(Context& context, const NearestJob& job, const Span& out, int64_t
           score = score_with_care(point, query, features, is_cosine, score);
         }
       }
+    }
+  };
+
+  // Widened points stay in a cache until they are used: the first level, if the queries are few.
+  const int64_t fit = (has_panels ? 128 << 10 : 16 << 10) / (4 * features + 1);
+  const int64_t at_once = job.point_type->bytes == 2
+                              ? std::min(floor_pow2(std::max<int64_t>(fit, 4)), kPointsPerTask)
+                              : kPointsPerTask;
+  const int64_t tasks = ceil_div(job.point_count, kPointsPerTask);
+  const int64_t workers = std::min(tasks, thread_count());
+  const int64_t each = round_up(at_once * features, 16);
+  Real* rooms = room_for(*job.point_type, workers * each);
+  parallel_for_workers(tasks, workers, [&](int64_t task, int64_t worker) {
+    Real* room = rooms == nullptr ? nullptr : rooms + worker * each;
+    const int64_t end = std::min(job.point_count, (task + 1) * kPointsPerTask);
+    for (int64_t begin = task * kPointsPerTask; begin < end; begin += at_once) {
+      const int64_t size = std::min(at_once, end - begin);
+      score_points(vectors_at(all_points, *job.point_type, begin * features, size * features, room),
+                   begin, begin + size);
     }
   });
 }

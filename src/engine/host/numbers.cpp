@@ -4,6 +4,8 @@
 #include <cstring>
 #include <limits>
 
+#include "engine/host/real_folds.h"
+
 namespace scl::host {
 namespace {
 
@@ -66,60 +68,20 @@ void convert_integers(Out* out, const std::byte* data, const DType& type, int64_
 }
 
 template <class Real>
-UP_TO_512_BITS void narrow_each(Real* __restrict out, int64_t stride, const double* numbers,
-                                int64_t count) {
+void narrow_parts(Real* out, const double* numbers, int64_t count) {
   for (int64_t i = 0; i < count; ++i) {
     const auto number = Real(numbers[i]);
-    out[i * stride] = std::isnan(number) ? std::numeric_limits<Real>::quiet_NaN() : number;
+    out[2 * i] = std::isnan(number) ? std::numeric_limits<Real>::quiet_NaN() : number;
   }
-}
-
-FOR_EACH_VECTOR_WIDTH void widen_each(double* out, const float* numbers, int64_t count) {
-  for (int64_t i = 0; i < count; ++i) out[i] = numbers[i];
-}
-
-template <bool kWeighted>
-FOR_EACH_VECTOR_WIDTH std::array<double, 2> sum_lanes(const float* numbers, const float* weights,
-                                                      int64_t count) {
-  constexpr int64_t kLanes = 16;
-  double sums[kLanes] = {};
-  double weight_sums[kLanes] = {};
-  const auto add = [&](int64_t lane, int64_t i) {
-    if constexpr (kWeighted) {
-      // A mask, as a condition would become a branch.
-      const uint32_t kept = -uint32_t((same_bits<uint32_t>(weights[i]) << 1) != 0);
-      sums[lane] += double(weights[i]) * same_bits<float>(same_bits<uint32_t>(numbers[i]) & kept);
-      weight_sums[lane] += weights[i];
-    } else {
-      sums[lane] += numbers[i];
-    }
-  };
-  int64_t i = 0;
-  for (; i + kLanes <= count; i += kLanes) {
-#pragma GCC unroll 1
-    for (int64_t lane = 0; lane < kLanes; ++lane) add(lane, i + lane);
-  }
-  for (; i < count; ++i) add(0, i);
-  std::array<double, 2> total{0, kWeighted ? 0 : double(count)};
-  for (int64_t lane = 0; lane < kLanes; ++lane) {
-    total[0] += sums[lane];
-    total[1] += weight_sums[lane];
-  }
-  return total;
 }
 
 }  // namespace
-
-std::array<double, 2> sum_f32(const float* numbers, const float* weights, int64_t count) {
-  return weights != nullptr ? sum_lanes<true>(numbers, weights, count)
-                            : sum_lanes<false>(numbers, weights, count);
-}
 
 Numbers::Numbers(Mapper& mapper, const Span& span, const DType* type)
     : type_(type), data_(type != nullptr ? mapper.map(span, type->bytes) : nullptr) {}
 
 void Numbers::read(double* numbers, int64_t first, int64_t stride, int64_t count, int part) const {
-  if (const auto* f32 = adjacent<float>(first, stride)) return widen_each(numbers, f32, count);
+  if (stride == 1 && real_folds().widen(numbers, address(first), count, type_->id)) return;
   if (is_complex()) {
     first = 2 * first + part;
     stride *= 2;
@@ -164,12 +126,14 @@ void Numbers::write(int64_t i, double real, double imaginary) const {
 }
 
 void Numbers::write_adjacent(int64_t first, const double* numbers, int64_t count, int part) const {
-  const int64_t parts = is_complex() ? 2 : 1;
-  const auto as = [&](auto zero) {
-    narrow_each(reinterpret_cast<decltype(zero)*>(data_) + first * parts + part, parts, numbers,
-                count);
-  };
-  type_->bytes / parts == 8 ? as(double()) : as(float());
+  auto* f32 = reinterpret_cast<float*>(address(first));
+  auto* f64 = reinterpret_cast<double*>(address(first));
+  switch (type_->id) {
+    case SCL_F32: return real_folds().f32.narrow(f32, numbers, count);
+    case SCL_F64: return real_folds().f64.narrow(f64, numbers, count);
+    case SCL_C32: return narrow_parts(f32 + part, numbers, count);
+    default: return narrow_parts(f64 + part, numbers, count);
+  }
 }
 
 void Numbers::write_bits(int64_t i, uint64_t bits) const {

@@ -44,8 +44,4 @@ class Numbers {
   std::byte* data_;
 };
 
-// The sums of weight times number and of weight, with vector instructions. Weights that are null
-// are all 1. A block is short enough that f64 loses nothing that f32 could hold.
-std::array<double, 2> sum_f32(const float* numbers, const float* weights, int64_t count);
-
 }  // namespace scl::host

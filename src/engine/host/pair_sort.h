@@ -50,15 +50,15 @@ FOR_EACH_VECTOR_WIDTH bool fill_words(PositionWords order, PositionAt position_a
 // Keys that their words do not part are sorted again, in their own narrower range.
 template <class Key, bool kFloat, class PositionAt>
 void sort_positions(PositionWords order, PositionAt position_at, const Key* keys,
-                    KeyCodec<Key, kFloat> codec) {
+                    KeyCodec<Key, kFloat> codec, EarlyStop* stop) {
   const bool are_exact = fill_words(order, position_at, keys, codec);
-  sort_words(order.words, order.count);
-  if (are_exact) return;
+  sort_words(order.words, order.count, stop);
+  if (are_exact || EarlyStop::is_due(stop)) return;
   for (int64_t first = 0, end = 0; first < order.count; first = end) {
     const uint64_t limit = order.words[first] | order.mask();
     while (end < order.count && order.words[end] <= limit) ++end;
     const PositionWords ties{order.words + first, end - first, order.position_bits};
-    if (ties.count > 1) sort_positions(ties, ties, keys, codec);
+    if (ties.count > 1) sort_positions(ties, ties, keys, codec, stop);
   }
 }
 
@@ -74,11 +74,13 @@ inline void gather_in_order(PositionWords order, const std::byte* from, std::byt
 }
 
 template <class Key, bool kFloat>
-void sort_pairs(const Line& line, KeyCodec<Key, kFloat> codec, std::byte* scratch) {
+void sort_pairs(const Line& line, KeyCodec<Key, kFloat> codec, std::byte* scratch,
+                EarlyStop* stop = nullptr) {
   const PositionWords order{reinterpret_cast<uint64_t*>(scratch), line.length,
                             ceil_log2(line.length)};
   const auto in_input_order = [](int64_t i) { return i; };
-  sort_positions(order, in_input_order, line.from.keys_as<Key>(), codec);
+  sort_positions(order, in_input_order, line.from.keys_as<Key>(), codec, stop);
+  if (EarlyStop::is_due(stop)) return;
   gather_in_order(order, line.from.keys, line.to.keys, line.to.key_bytes);
   gather_in_order(order, line.from.values, line.to.values, line.to.value_bytes);
 }

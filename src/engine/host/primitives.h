@@ -53,7 +53,7 @@ class Mapper {
   T* scratch(int64_t count) {
     constexpr int64_t kMostFromHeap = 64 << 10;
     const Storage storage = context_.pool().allocate(count * int64_t{sizeof(T)});
-    if (storage->bytes <= kMostFromHeap) {
+    if (storage->bytes > 0 && storage->bytes <= kMostFromHeap && !storage->buffer->is_on_host) {
       mapped_[storage].reset(new std::byte[size_t(storage->bytes)],
                              std::default_delete<std::byte[]>());
     }
@@ -134,6 +134,7 @@ class HostEngine final : public Engine {
   void interpolate(const QuantileJob& job) override;
   void search(const SearchJob& job) override;
   void find_key_bounds(const BoundsJob& job) override;
+  bool count_keys(const BoundsJob& job) override;
   HeadCounts count_heads(const HeadFlagJob& job) override;
   void list_heads(const HeadFlagJob& job, const HeadCounts& counts, const Indices& positions,
                   const Indices& runs) override;

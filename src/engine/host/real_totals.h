@@ -18,11 +18,7 @@ double sum_pairwise(int64_t count, const Term& term) {
   count -= pairs;
   terms[count - 1] = term(count - 1);
   for (int64_t i = 0; i < pairs; ++i) terms[i] = term(i) + term(count + i);
-  for (; count > 1; count -= count / 2) {
-    const double* upper = terms.data() + (count - count / 2);
-    for (int64_t i = 0; i < count / 2; ++i) terms[i] += upper[i];
-  }
-  return terms[0];
+  return real_folds().sum_pairwise(terms.data(), count);
 }
 
 // Elements that are not adjacent f64 are converted this many at a time.
@@ -59,12 +55,12 @@ class SumTotals : public Totals {
   bool take_quickly(Total& total, const Stretch& at) const {
     Sum plain{};
     if (const auto* f32 = in_.adjacent<float>(at.start.in_stride, at.along.in_stride)) {
-      plain = sum_adjacent(f32, at.along.size);
+      plain = real_folds().sum_adjacent(f32, at.along.size);
     } else if (const auto* f64 = in_.adjacent<double>(at.start.in_stride, at.along.in_stride)) {
-      plain = sum_distances(f64, at.along.size, 0);
+      plain = real_folds().sum_distances(f64, at.along.size, 0);
     } else {
       for_each_converted(in_, at, [&](const double* x, int64_t count) {
-        plain = plus_plainly(plain, sum_distances(x, count, 0));
+        plain = plus_plainly(plain, real_folds().sum_distances(x, count, 0));
         return std::isfinite(plain.low);
       });
     }
@@ -78,7 +74,7 @@ class SumTotals : public Totals {
     const auto* numbers = in_.adjacent<float>(at.start.in_stride, at.along.in_stride);
     const auto* weights = weights_.adjacent<float>(at.start.weight_stride, at.along.weight_stride);
     if (numbers != nullptr && !job_.skips_nan && (!weights_ || weights != nullptr)) {
-      const auto [sum, weight] = sum_f32(numbers, weights, count);
+      const auto [sum, weight] = real_folds().sum_weighted(numbers, weights, count);
       return {sum_of(sum), {}, sum_of(weight)};
     }
     Block block;
@@ -152,7 +148,7 @@ class ProductTotals : public Totals {
     Total all = total;
     const bool is_safe = for_each_converted(in_, at, [&](const double* x, int64_t count) {
       ProductLanes lanes;
-      if (!multiply_in_lanes(lanes, x, count)) return false;
+      if (!real_folds().multiply_in_lanes(lanes, x, count)) return false;
       for (int64_t l = 0; l < std::min(count, int64_t(lanes.size())); ++l)
         merge(all, {{lanes[l], 0, 0}});
       return true;
@@ -204,14 +200,14 @@ class MomentTotals : public Totals {
     Total all = total;
     const bool is_safe = for_each_converted(in_, at, [&](const double* x, int64_t count) {
       const auto offset_from = [&](double pivot) {
-        return significand_of(sum_distances(x, count, pivot)) / double(count);
+        return significand_of(real_folds().sum_distances(x, count, pivot)) / double(count);
       };
       const double pivot = count <= kNumberBlock ? x[0] : x[0] + offset_from(x[0]);
       const double offset = offset_from(pivot);
       const Moments own{sum_of(double(count)),
                         add_plainly(sum_of(pivot), offset),
                         {},
-                        sum_squared_distances(x, count, pivot, offset)};
+                        real_folds().sum_squared_distances(x, count, pivot, offset)};
       if (are_spoiled(own)) return false;
       if (own.squares.high < REAL_TINY && std::count(x, x + count, pivot) < count) return false;
       merge(all, {own});

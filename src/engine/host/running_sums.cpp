@@ -20,19 +20,30 @@ void for_each_line(const PrefixJob& job, const Scan& scan) {
 void sum_integers(Mapper& mapper, const PrefixJob& job) {
   const IntegerTotals totals(mapper, job);
   const Integers out(mapper, job.out, job.out_type->bytes);
+  const bool is_direct = job.out_type->bytes == 8 && job.in_type->id != SCL_B8;
   const auto scan = [&](uint64_t sum, int64_t begin, int64_t end) {
+    if (is_direct) {
+      return totals.folds().scan(reinterpret_cast<uint64_t*>(totals.out().address(begin)),
+                                 totals.in().address(begin), end - begin, totals.sign(), sum,
+                                 job.is_exclusive);
+    }
     for (; begin < end; begin += kNumberBlock) {
       const int64_t count = std::min(kNumberBlock, end - begin);
-      uint64_t sums[kNumberBlock + 1];
-      totals.in().read_bits(sums + 1, begin, 1, count);
-      sums[0] = sum;
-#pragma GCC unroll 4
-      for (int64_t i = 1; i <= count; ++i) sums[i] = sum += sums[i];
-      out.write(begin, job.is_exclusive ? sums : sums + 1, count);
+      uint64_t sums[kNumberBlock];
+      totals.in().read_bits(sums, begin, 1, count);
+      sum = BitFolds::of(8).scan(sums, reinterpret_cast<std::byte*>(sums), count, 0, sum,
+                                 job.is_exclusive);
+      out.write(begin, sums, count);
     }
+    return sum;
   };
   for_each_line(job, [&](int64_t start, int64_t stop) {
-    if (job.length <= kChunk) return scan(0, start, stop);
+    if (job.length <= kChunk || thread_count() == 1) {
+      uint64_t sum = 0;
+      return for_stretches(job.length, [&](int64_t begin, int64_t end) {
+        sum = scan(sum, start + begin, start + end);
+      });
+    }
     std::vector<IntegerTotals::Total> before = chunk_totals(totals, start, stop);
     uint64_t sum = 0;
     for (IntegerTotals::Total& chunk : before) sum += std::exchange(chunk.sum, sum);
@@ -42,24 +53,9 @@ void sum_integers(Mapper& mapper, const PrefixJob& job) {
   });
 }
 
-// These have no branches, as signs are often random.
+// It has no branches, as signs are often random.
 int is_against(double term, double before, double after) {
   return (int(term >= 0) & int(after < before)) | (int(term <= 0) & int(after > before));
-}
-
-FOR_EACH_VECTOR_WIDTH bool any_is_against(const double* results, const double* terms,
-                                          int64_t count) {
-  int found = 0;
-  for (int64_t i = 0; i < count; ++i) found |= is_against(terms[i], results[i], results[i + 1]);
-  return found != 0;
-}
-
-FOR_EACH_VECTOR_WIDTH int64_t last_of_sign(const double* x, int64_t count, double sign) {
-  int found = 0;
-  for (int64_t i = 0; i < count; ++i) found |= int(x[i] * sign > 0);
-  if (found == 0) return -1;
-  while (!(x[count - 1] * sign > 0)) --count;
-  return count - 1;
 }
 
 // A sum, and the result that it has given: one that never moves against a term.
@@ -90,7 +86,8 @@ struct RunningSum {
       plain = add_plainly(plain, terms[i]);
       results[i + 1] = plain.high + plain.low;
     }
-    if (plain.exponent == 0 && std::isfinite(plain.low) && !any_is_against(results, terms, count)) {
+    if (plain.exponent == 0 && std::isfinite(plain.low) &&
+        !real_folds().any_is_against(results, terms, count)) {
       *this = {plain, results[count]};
       return;
     }
@@ -156,7 +153,8 @@ class RealScanner {
       Totals::Block block;
       const int64_t count = read(block, first, end);
       const auto look = [&](int64_t& last, double sign) {
-        const int64_t at = last < 0 ? last_of_sign(block.part(part).data(), count, sign) : -1;
+        const int64_t at =
+            last < 0 ? real_folds().last_of_sign(block.part(part).data(), count, sign) : -1;
         if (at >= 0) last = first + at;
       };
       look(found.last_positive, 1);

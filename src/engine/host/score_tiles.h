@@ -19,7 +19,7 @@ struct ScoreTile {
   int64_t row_stride;
 };
 
-template <class Real>
-void score_tile(const ScoreTile<Real>& tile, bool is_distance);
+void score_tile(const ScoreTile<float>& tile, bool is_distance);
+void score_tile(const ScoreTile<double>& tile, bool is_distance);
 
 }  // namespace scl::host

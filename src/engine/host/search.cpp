@@ -5,6 +5,7 @@
 
 #include "engine/host/bit_folds.h"
 #include "engine/host/integers.h"
+#include "engine/host/key_loops.h"
 
 namespace scl::host {
 namespace {
@@ -29,7 +30,7 @@ void bisect(const Key* keys, int64_t length, Codec codec, const Key* __restrict 
 
 template <class Key, bool kFloat>
 void search_keys(Mapper& mapper, const SearchJob& job, KeyCodec<Key, kFloat> codec) {
-  constexpr int64_t kQueriesAtOnce = 128;
+  constexpr int64_t kQueriesAtOnce = KeyLoops::kSearches;
   const Key* keys = mapper.map<Key>(job.keys);
   const Key* queries = mapper.map<Key>(job.queries);
   const Integers positions(mapper, job.positions);
@@ -56,7 +57,13 @@ void search_keys(Mapper& mapper, const SearchJob& job, KeyCodec<Key, kFloat> cod
     }
     int64_t places[kQueriesAtOnce];
     for (int64_t k = 0; k < count; ++k) places[k] = start_of(first + k) + part[0];
-    bisect(keys, part[1] - part[0], codec, limits, places, count);
+    if (count == kQueriesAtOnce && job.elements() <= INT32_MAX) {
+      KeyLoops::of(sizeof(Key), job.order)
+          .bisect(reinterpret_cast<const std::byte*>(keys), part[1] - part[0], job.order,
+                  reinterpret_cast<const std::byte*>(limits), places);
+    } else {
+      bisect(keys, part[1] - part[0], codec, limits, places, count);
+    }
     for (int64_t k = 0; k < count; ++k) {
       places[k] = job.is_upper && limits[k] == 0 ? job.length : places[k] - start_of(first + k);
     }

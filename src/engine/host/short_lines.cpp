@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "engine/host/integers.h"
+#include "engine/host/key_loops.h"
 
 namespace scl::host {
 namespace {
@@ -110,6 +111,12 @@ bool sort_batch(const Line& first, const Network& network, KeyCodec<Key, kFloat>
   return true;
 }
 
+// Keys alone that fill a vector's lanes take the bitonic network, which works in registers.
+bool is_bitonic(const SortJob& job) {
+  static_assert(kBatchLines == KeyLoops::kLines && ShortLines::kLongest == KeyLoops::kLongestLine);
+  return job.key_bytes >= 4 && job.value_bytes == 0 && job.length >= KeyLoops::kShortestLine;
+}
+
 }  // namespace
 
 // A word has no room for a position beside a key of 8 bytes. The lines must repay making a network.
@@ -121,7 +128,7 @@ bool ShortLines::suit(const SortJob& job) {
 
 // Batcher's merge exchange, which suits any length.
 ShortLines::ShortLines(const SortJob& job) : job_(job) {
-  const int64_t top = job.length < 2 ? 0 : floor_pow2(job.length - 1);
+  const int64_t top = job.length < 2 || is_bitonic(job) ? 0 : floor_pow2(job.length - 1);
   for (int64_t bit = top; bit > 0; bit /= 2) {
     int64_t distance = bit;
     int64_t wanted = 0;
@@ -137,6 +144,10 @@ ShortLines::ShortLines(const SortJob& job) : job_(job) {
 }
 
 bool ShortLines::sort(const Line& first) const {
+  if (is_bitonic(job_)) {
+    return KeyLoops::of(job_.key_bytes, job_.order)
+        .sort_lines(first.to.keys, first.from.keys, job_.length, job_.order);
+  }
   bool is_sorted = false;
   with_codec(job_.key_bytes, job_.order,
              [&](auto codec) { is_sorted = sort_batch(first, network_, codec); });

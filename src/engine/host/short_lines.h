@@ -17,8 +17,8 @@ class ShortLines {
 
   explicit ShortLines(const SortJob& job);
 
-  // Sorts kBatch adjacent lines, of which `first` is the first. It returns false, with nothing
-  // written, for keys alone that include a -0 or a NaN: those must keep their order.
+  // Sorts kBatch adjacent lines, of which `first` is the first. It returns false, with each line
+  // sorted or unwritten, for keys alone that include a -0 or a NaN: those must keep their order.
   bool sort(const Line& first) const;
 
   struct Comparator {

@@ -97,6 +97,7 @@ class Sorter {
     const auto line_at = [&](int64_t line) { return whole_.part(line * job_.length, job_.length); };
     share_lines(ceil_div(job_.lines, ShortLines::kBatch), threads,
                 [&](int64_t batch, int64_t worker) {
+                  if (workers.must_stop()) return;
                   const int64_t first = batch * ShortLines::kBatch;
                   const int64_t count = std::min(ShortLines::kBatch, job_.lines - first);
                   if (count == ShortLines::kBatch && network.sort(line_at(first))) return;

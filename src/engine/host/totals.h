@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/host/bit_folds.h"
+#include "engine/host/key_loops.h"
 #include "engine/host/numbers.h"
 
 namespace scl::host {
@@ -170,8 +171,9 @@ class ExtremeTotals : public Totals {
   ExtremeTotals(Mapper& mapper, const Reducing& job)
       : Totals(mapper, job),
         ordered_keys_(mapper, {job.in, job.in_type->bytes, job.extreme_order()}),
-        flip_(job.extreme_order().flip),
-        folds_(BitFolds::of(job.in_type->bytes)) {}
+        order_(job.extreme_order()),
+        folds_(BitFolds::of(job.in_type->bytes)),
+        loops_(KeyLoops::of(job.in_type->bytes, order_)) {}
 
   struct Total {
     uint64_t ordered = UINT64_MAX, bits = 0;
@@ -225,7 +227,7 @@ class ExtremeTotals : public Totals {
       }
       return std::pair(least, best);
     };
-    const auto by_truth = [flip = flip_](uint64_t x) { return uint64_t(x != flip) ^ flip; };
+    const auto by_truth = [flip = order_.flip](uint64_t x) { return uint64_t(x != flip) ^ flip; };
     const auto [least, best] =
         job_.in_type->id == SCL_B8 ? search(by_truth) : search([](uint64_t x) { return x; });
     if (best < 0) return {};
@@ -239,16 +241,15 @@ class ExtremeTotals : public Totals {
     if (gives_positions()) {
       return out_.write_bits(i, uint64_t(is_empty ? length : total.position - origin));
     }
-    const KeyOrder order = job_.extreme_order();
-    const uint64_t greatest = job_.in_type->id == SCL_B8 ? ~order.flip & 1 : ~order.flip;
-    out_.write_bits(i, !is_empty ? total.bits : order.is_float() ? order.quiet_nan() : greatest);
+    const uint64_t greatest = job_.in_type->id == SCL_B8 ? ~order_.flip & 1 : ~order_.flip;
+    out_.write_bits(i, !is_empty ? total.bits : order_.is_float() ? order_.quiet_nan() : greatest);
   }
 
  private:
   static constexpr int64_t kBlockBytes = 16 << 10;
 
   bool is_bool() const { return job_.in_type->id == SCL_B8; }
-  uint64_t least_possible() const { return is_bool() ? flip_ & ~uint64_t{1} : 0; }
+  uint64_t least_possible() const { return is_bool() ? order_.flip & ~uint64_t{1} : 0; }
 
   bool is_nan(uint64_t bits) const {
     return job_.in_type->kind == Kind::kFloat && !BitTest::is_number(*job_.in_type).passes(bits);
@@ -263,6 +264,9 @@ class ExtremeTotals : public Totals {
 
   // Without its position.
   Total best_of(const std::byte* in, int64_t count) const {
+    if (const auto bits = is_bool() ? std::nullopt : loops_.first_key(in, count, order_)) {
+      return {ordered_keys_.ordered_bits_of(*bits), *bits, 0};
+    }
     std::array<uint64_t, 4> ends = folds_.ends(in, count);
     // A NaN that is to be skipped hides a number, so a copy has some other number in its place.
     if (job_.skips_nan && (is_nan(ends[1]) || is_nan(ends[3]))) {
@@ -277,15 +281,16 @@ class ExtremeTotals : public Totals {
     Total best;
     for (const uint64_t bits : ends) {
       const uint64_t ordered =
-          is_bool() ? uint64_t(bits != 0) ^ flip_ : ordered_keys_.ordered_bits_of(bits);
+          is_bool() ? uint64_t(bits != 0) ^ order_.flip : ordered_keys_.ordered_bits_of(bits);
       merge(best, {ordered, bits, 0});
     }
     return best;
   }
 
   OrderedKeys ordered_keys_;
-  uint64_t flip_;
+  KeyOrder order_;
   const BitFolds& folds_;
+  const KeyLoops& loops_;
 };
 
 }  // namespace scl::host

@@ -11,6 +11,22 @@ namespace scl::host {
 namespace {
 
 // Returns whether any key's ordered bits are above the greatest.
+template <class Key, bool kFloat>
+FOR_EACH_VECTOR_WIDTH bool append_adjacent(uint64_t* __restrict words, const Key* keys,
+                                           int64_t count, const Field& field,
+                                           KeyCodec<Key, kFloat> codec) {
+  const int shift = field.bits % 64;
+  const uint64_t mask = field.bits == 0 ? 0 : ~uint64_t{0} >> (64 - field.bits);
+  Key greatest = 0;
+  for (int64_t i = 0; i < count; ++i) {
+    const Key ordered = codec.encode(keys[i]);
+    words[i] = (words[i] << shift & ~mask) | (ordered & mask);
+    greatest = std::max(greatest, ordered);
+  }
+  return greatest > field.greatest;
+}
+
+// The same for keys anywhere, which may be null.
 bool append_field(uint64_t* words, const int64_t* sources, int64_t count, const Field& field,
                   const OrderedKeys& ordered_keys, const uint8_t* valid) {
   const uint64_t mask = field.bits == 0 ? 0 : ~uint64_t{0} >> (64 - field.bits);
@@ -177,23 +193,37 @@ bool HostEngine::pack(const PackJob& job) {
   const Integers order(mapper, job.order);
   std::vector<OrderedKeys> ordered_keys;
   std::vector<const uint8_t*> valid;
+  std::vector<const std::byte*> adjacent;  // null where the keys need more than a plain read
   for (const Field& field : job.fields) {
     ordered_keys.emplace_back(mapper, field.column);
     valid.push_back(mapper.map<uint8_t>(field.valid));
+    const bool is_plain = !order && valid.back() == nullptr;
+    adjacent.push_back(is_plain ? mapper.map(field.column.keys, field.column.bytes) : nullptr);
   }
   std::atomic<bool> is_beyond{false};
   constexpr int64_t kBatch = 2048;
   parallel_ranges(job.count, kBatch, [&](int64_t begin, int64_t end) {
-    uint64_t words[kBatch] = {};
+    const int64_t count = end - begin;
+    uint64_t words[kBatch];
+    std::fill_n(words, count, 0);
     int64_t sources[kBatch];
-    for (int64_t i = begin; i < end; ++i) {
-      sources[i - begin] = order ? i - i % job.length + int64_t(order[i]) : i;
+    if (std::count(adjacent.begin(), adjacent.end(), nullptr) > 0) {
+      for (int64_t i = begin; i < end; ++i) {
+        sources[i - begin] = order ? i - i % job.length + int64_t(order[i]) : i;
+      }
     }
     for (size_t f = 0; f < job.fields.size(); ++f) {
-      if (append_field(words, sources, end - begin, job.fields[f], ordered_keys[f], valid[f]))
-        is_beyond = true;
+      const Field& field = job.fields[f];
+      if (adjacent[f] == nullptr) {
+        if (append_field(words, sources, count, field, ordered_keys[f], valid[f])) is_beyond = true;
+        continue;
+      }
+      with_codec(field.column.bytes, field.column.order, [&](auto codec) {
+        const auto* keys = reinterpret_cast<const decltype(codec.ordered_nan())*>(adjacent[f]);
+        if (append_adjacent(words, keys + begin, count, field, codec)) is_beyond = true;
+      });
     }
-    for (int64_t i = begin; i < end; ++i) out.set(i, words[i - begin]);
+    out.write(begin, words, count);
   });
   return !job.checks || !is_beyond;
 }
@@ -204,9 +234,17 @@ void HostEngine::unpack(const UnpackJob& job) {
   const Integers low(mapper, job.low);
   const Integers words(mapper, job.words);
   parallel_ranges(job.count, kGrain, [&](int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; ++i) {
-      high.set(i, words[i] >> job.low_bits);
-      low.set(i, words[i] & ((uint64_t{1} << job.low_bits) - 1));
+    const int shift = job.low_bits;
+    for (; begin < end; begin += kIndexBlock) {
+      const int64_t count = std::min(kIndexBlock, end - begin);
+      uint64_t parts[2][kIndexBlock];
+      words.read(parts[0], begin, count);
+      for (int64_t i = 0; i < count; ++i) {
+        parts[1][i] = parts[0][i] & ((uint64_t{1} << shift) - 1);
+        parts[0][i] >>= shift;
+      }
+      high.write(begin, parts[0], count);
+      low.write(begin, parts[1], count);
     }
   });
 }

@@ -6,8 +6,8 @@
 #include <memory>
 #include <new>
 
-#include "core/cancel.h"
 #include "engine/host/avx2_sort.h"
+#include "engine/host/bit_folds.h"
 
 #if SORTCL_HAVE_HIGHWAY
 #include <hwy/contrib/sort/vqsort.h>
@@ -16,24 +16,20 @@
 namespace scl::host {
 namespace {
 
-// So many take about half a second, during which nothing looks at the cancel flag.
-constexpr int64_t kMostAtOnce = int64_t{1} << 26;
+// So many bytes take up to half a second, during which nothing looks at the cancel flag.
+constexpr int64_t kMostBytesAtOnce = int64_t{1} << 28;
 
-// Moves the words that are `is_low` to the front, and returns how many they are.
-template <class Word, class IsLow>
-int64_t move_to_front(Word* words, int64_t count, IsLow is_low) {
-  int64_t lows = 0;
-  for_stretches(count, [&lows, words, is_low](int64_t begin, int64_t end) {
-    int64_t next = lows;
-    for (int64_t i = begin; i < end; ++i) {
-      const Word word = words[i];
-      words[i] = words[next];
-      words[next] = word;
-      next += int64_t{is_low(word)};
+// Moves the words that are below `cut` to the front, and returns how many they are.
+template <class Word>
+int64_t move_to_front(Word* words, int64_t count, Word cut, EarlyStop* stop) {
+  LowsFirst<Word> placed(words, cut);
+  for_stretches(count, [&](int64_t begin, int64_t end) {
+    if (EarlyStop::is_due(stop)) return;
+    for (; begin < end; begin += placed.kMostAtOnce) {
+      placed.add(words + begin, std::min(placed.kMostAtOnce, end - begin));
     }
-    lows = next;
   });
-  return lows;
+  return placed.lows();
 }
 
 template <class Word>
@@ -113,35 +109,59 @@ void sort_at_once(Word* words, int64_t count) {
 
 // Cuts at sampled medians. `cuts` bounds the depth, against input that misleads every sample.
 template <class Word>
-void sort_in_parts(Word* words, int64_t count, int cuts) {
+void sort_in_parts(Word* words, int64_t count, int cuts, EarlyStop* stop) {
   Cancellable::check();
-  if (count <= kMostAtOnce || cuts == 0) return sort_at_once(words, count);
+  if (EarlyStop::is_due(stop)) return;
+  if (count <= kMostBytesAtOnce / int64_t{sizeof(Word)} || cuts == 0)
+    return sort_at_once(words, count);
   std::array<Word, 255> sample{};
   for (size_t i = 0; i < sample.size(); ++i) sample[i] = words[int64_t(i) * (count / 255)];
   std::sort(sample.begin(), sample.end());
   const Word median = sample[127];
-  const int64_t lows = move_to_front(words, count, [=](Word word) { return word < median; });
+  const int64_t lows = move_to_front(words, count, median, stop);
   int64_t done = lows;
-  if (sample[128] == median) {
-    done += move_to_front(words + lows, count - lows, [=](Word word) { return word == median; });
+  if (median == Word(~Word{0})) {
+    done = count;
+  } else if (sample[128] == median) {
+    done += move_to_front(words + lows, count - lows, Word(median + 1), stop);
   }
-  sort_in_parts(words, lows, cuts - 1);
-  sort_in_parts(words + done, count - done, cuts - 1);
+  sort_in_parts(words, lows, cuts - 1, stop);
+  sort_in_parts(words + done, count - done, cuts - 1, stop);
 }
 
 }  // namespace
 
+// The new lows take the places of the first highs, which move to the end.
 template <class Word>
-void sort_words(Word* words, int64_t count) {
-  if (count > kMostAtOnce && Cancellable::heeded() != nullptr) {
-    return sort_in_parts(words, count, 16);
+void LowsFirst<Word>::add(const Word* words, int64_t count) {
+  Word sides[2][kMostAtOnce];
+  const int64_t lows =
+      BitFolds::of(sizeof(Word))
+          .split(reinterpret_cast<std::byte*>(sides[0]), reinterpret_cast<std::byte*>(sides[1]),
+                 reinterpret_cast<const std::byte*>(words), count, cut_);
+  const int64_t moved = std::min(lows, count_ - lows_);
+  std::copy_n(out_ + lows_, moved, out_ + count_ + lows - moved);
+  std::copy_n(sides[0], lows, out_ + lows_);
+  std::copy_n(sides[1], count - lows, out_ + count_ + lows);
+  lows_ += lows;
+  count_ += count;
+}
+
+// Long lines of narrower keys are counted.
+template <class Word>
+void sort_words(Word* words, int64_t count, EarlyStop* stop) {
+  if constexpr (sizeof(Word) >= 4) {
+    if (stop != nullptr || Cancellable::heeded() != nullptr)
+      return sort_in_parts(words, count, 16, stop);
   }
   sort_at_once(words, count);
 }
 
-template void sort_words(uint8_t*, int64_t);
-template void sort_words(uint16_t*, int64_t);
-template void sort_words(uint32_t*, int64_t);
-template void sort_words(uint64_t*, int64_t);
+template class LowsFirst<uint32_t>;
+template class LowsFirst<uint64_t>;
+template void sort_words(uint8_t*, int64_t, EarlyStop*);
+template void sort_words(uint16_t*, int64_t, EarlyStop*);
+template void sort_words(uint32_t*, int64_t, EarlyStop*);
+template void sort_words(uint64_t*, int64_t, EarlyStop*);
 
 }  // namespace scl::host

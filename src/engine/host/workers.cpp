@@ -6,8 +6,21 @@
 
 namespace scl::host {
 
+namespace {
+
+bool is_in_place(const SortJob& job) {
+  return job.keys == job.keys_out &&
+         (job.payload == Payload::kNone || job.values == job.values_out);
+}
+
+}  // namespace
+
 Workers::Workers(const SortJob& job, int64_t threads, int64_t longest)
-    : key_bytes_(job.key_bytes), value_bytes_(job.value_bytes), threads_(threads), room_(longest) {
+    : key_bytes_(job.key_bytes),
+      value_bytes_(job.value_bytes),
+      threads_(threads),
+      room_(longest),
+      stop_(is_in_place(job) ? EarlyStop::current() : nullptr) {
   const auto aligned = [](int64_t bytes) { return round_up(bytes, 64); };
 
   // A lone thread splits wide keys only so that it can gather their payload within its cache.

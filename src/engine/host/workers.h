@@ -28,6 +28,11 @@ class Workers {
 
   int64_t threads() const { return threads_; }
 
+  // Null unless the lines are in place. Once it is due, they need only keep their items, and the
+  // order of equal keys.
+  EarlyStop* stop() const { return stop_; }
+  bool must_stop() const { return EarlyStop::is_due(stop_); }
+
   // Each thread has scratch of its own, to count keys, group a tile or sort up to room() keys.
   int64_t room() const { return room_; }
   std::byte* thread_scratch(int64_t worker) const {
@@ -60,6 +65,7 @@ class Workers {
 
   int key_bytes_, value_bytes_;
   int64_t threads_, room_;
+  EarlyStop* stop_;
   int64_t values_at_ = 0, run_ends_at_ = 0, thread_scratch_at_ = 0, thread_scratch_bytes_ = 0;
   std::byte* scratch_ = nullptr;
 };

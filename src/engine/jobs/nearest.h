@@ -8,7 +8,8 @@ namespace scl {
 
 // Points and queries are dense, with their features adjacent. There may be no features.
 struct NearestJob {
-  const DType* type;
+  const DType* type;                     // of the scores
+  const DType *point_type, *query_type;  // that, or with f32 one of 16 bits
   scl_metric metric;
   int64_t features, point_count, query_count, k;
   Span points, queries, scores_out;

@@ -23,16 +23,15 @@ class NeighbourSearch {
         bytes_(job.type->bytes),
         room_(nearest_room(context)),
         blocks_(job.k + std::max(context.tuning().nearest_spare, job.k / 4)),
-        program_(context.program(
-            "search/nearest.cl",
-            Defines().with("Real", bytes_ == 8 ? "double" : "float").with("WIDE", bytes_ == 8),
-            kNearestThreads)) {}
+        program_(program_for(*job.point_type)) {}
 
   void run() {
+    const int64_t elements = job_.query_count * job_.features;
+    queries_ = job_.query_type->bytes == 2 ? widened(job_.queries, elements) : job_.queries;
     const bool uses_gemm = suits_gemm();
     if (uses_gemm || job_.metric == SCL_COSINE) {
-      point_norms_ = norms_of(job_.points, job_.point_count);
-      query_norms_ = norms_of(job_.queries, job_.query_count);
+      point_norms_ = norms_of(program_, job_.points, job_.point_count);
+      query_norms_ = norms_of(program_for(*job_.type), queries_, job_.query_count);
     }
     if (!uses_gemm || !try_gemm()) {
       context_.log().note("path: nearest, directly");
@@ -56,6 +55,24 @@ class NeighbourSearch {
     Storage keys, positions;
     int position_bytes;
   };
+
+  Program& program_for(const DType& points) const {
+    const int half = points.id == SCL_F16 ? 1 : points.id == SCL_BF16 ? 2 : 0;
+    return context_.program("search/nearest.cl",
+                            Defines()
+                                .with("Real", bytes_ == 8 ? "double" : "float")
+                                .with("WIDE", bytes_ == 8)
+                                .with("HALF", half),
+                            kNearestThreads);
+  }
+
+  Span widened(const Span& halves, int64_t count) const {
+    Span wide{reals(count)};
+    if (count == 0) return wide;
+    context_.queue().launch(program_, "widen_vectors", element_groups(program_, count),
+                            wide.storage, halves, count);
+    return wide;
+  }
 
   // With few queries, reading the points is the cost either way. With very many features, the
   // bounds say nothing, and CLBlast's 32-bit offsets run out.
@@ -110,19 +127,20 @@ class NeighbourSearch {
     return {job_.features, job_.point_count, first, queries, columns, job_.metric, 0};
   }
 
-  Storage measure(const QueryBatch& batch, const Span& points, const Span& queries,
-                  const Storage& picked, const Storage& blocks) const {
+  Storage measure(const Program& program, const QueryBatch& batch, const Span& points,
+                  const Span& queries, const Storage& picked, const Storage& blocks) const {
     Storage scores = reals(batch.queries * batch.columns);
     const bool many = blocks == nullptr && batch.queries > 2;
-    const int64_t groups = ceil_div(batch.columns, program_.threads) *
+    const int64_t groups = ceil_div(batch.columns, program.threads) *
                            ceil_div(batch.queries, many ? shared::MANY_QUERIES : 1);
-    context_.queue().launch(program_, many ? "measure_many" : "measure_each", groups, scores,
-                            points, queries, point_norms_, query_norms_, picked, blocks, batch);
+    context_.queue().launch(program, many ? "measure_many" : "measure_each", groups, scores, points,
+                            queries, point_norms_, query_norms_, picked, blocks, batch);
     return scores;
   }
 
-  Storage norms_of(const Span& vectors, int64_t count) const {
-    return measure({job_.features, count, 0, 1, count, SCL_SQUARED_L2, 0}, vectors, {}, {}, {});
+  Storage norms_of(const Program& program, const Span& vectors, int64_t count) const {
+    return measure(program, {job_.features, count, 0, 1, count, SCL_SQUARED_L2, 0}, vectors, {}, {},
+                   {});
   }
 
   Winners room_for(int64_t count, int position_bytes) const {
@@ -145,7 +163,7 @@ class NeighbourSearch {
   void rank(const QueryBatch& batch, const Storage& picked, const Storage& blocks,
             const Storage& bounds) const {
     const Winners winners = room_for(batch.queries * job_.k, 8);
-    const Storage scores = measure(batch, job_.points, job_.queries, picked, blocks);
+    const Storage scores = measure(program_, batch, job_.points, queries_, picked, blocks);
     select(winners, 0, {{batch.columns, batch.queries}, job_.order(), bytes_, {scores}}, job_.k,
            true);
     context_.queue().launch(program_, "write_neighbours",
@@ -185,10 +203,11 @@ class NeighbourSearch {
     return true;
   }
 
-  // CLBlast's offsets are 32 bits.
-  Span vectors_from(Span all, int64_t first, int64_t count) const {
+  // As the GEMM takes them: CLBlast's offsets are 32 bits.
+  Span vectors_from(Span all, const DType& type, int64_t first, int64_t count) const {
     all.offset += first * job_.features;
     const int64_t elements = count * job_.features;
+    if (type.bytes == 2) return widened(all, elements);
     return all.offset + elements <= INT32_MAX ? all : duplicate(context_, all, elements, bytes_);
   }
 
@@ -199,14 +218,14 @@ class NeighbourSearch {
     const int64_t tile_blocks = tile / shared::POINT_BLOCK;
     const int64_t kept = std::min(blocks_, tile_blocks);
     const Winners by_tile = room_for(queries * tiles * kept, 4);
-    const Span own_queries = vectors_from(job_.queries, first, queries);
+    const Span own_queries = vectors_from(queries_, *job_.type, first, queries);
     for (int64_t t = 0; t < tiles; ++t) {
       allow_cancel();
       const int64_t size = std::min(tile, job_.point_count - t * tile);
       const Storage products = reals(queries * tile);
       const Storage bounds = reals(queries * tile_blocks);
-      if (!multiply(products, vectors_from(job_.points, t * tile, size), size, own_queries,
-                    queries))
+      if (!multiply(products, vectors_from(job_.points, *job_.point_type, t * tile, size), size,
+                    own_queries, queries))
         return false;
       queue.launch(
           program_, "bound_blocks",
@@ -246,6 +265,7 @@ class NeighbourSearch {
   const int64_t room_;
   const int64_t blocks_;  // of candidates, for each query
   Program& program_;
+  Span queries_;  // in the type of the scores
   Storage point_norms_, query_norms_, doubts_;
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <vector>
 
 namespace scl::mpi {
 namespace {
@@ -15,8 +16,22 @@ std::string last_cause() {
   return colon == std::string::npos ? message : message.substr(colon + 2);
 }
 
-// The memory is touched for the first time as it is filled, and huge pages make that far cheaper.
-std::byte* allocate_host(int64_t bytes) {
+struct Block {
+  std::shared_ptr<std::byte> data;  // which is free while nothing else holds it
+  int64_t bytes;
+  bool is_used;  // by the present call
+};
+
+thread_local std::vector<Block> kept_blocks;
+
+template <class IsDropped>
+void drop_blocks(const IsDropped& is_dropped) {
+  kept_blocks.erase(std::remove_if(kept_blocks.begin(), kept_blocks.end(), is_dropped),
+                    kept_blocks.end());
+}
+
+// Huge pages make the first touch far cheaper.
+std::shared_ptr<std::byte> allocate_host(int64_t bytes) {
   constexpr int64_t kLargePage = 2 << 20;
   void* data = nullptr;
   if (posix_memalign(&data, bytes >= kLargePage ? kLargePage : 64, size_t(bytes) + 1) != 0) {
@@ -25,10 +40,30 @@ std::byte* allocate_host(int64_t bytes) {
 #ifdef MADV_HUGEPAGE
   if (bytes >= kLargePage) madvise(data, size_t(bytes), MADV_HUGEPAGE);
 #endif
-  return static_cast<std::byte*>(data);
+  return {static_cast<std::byte*>(data), std::free};
+}
+
+// A new block has room to grow a little, and takes the place of any that are idle.
+std::shared_ptr<std::byte> obtain_host(int64_t bytes) {
+  constexpr int64_t kFewestToKeep = 64 << 10;
+  if (bytes < kFewestToKeep) return allocate_host(bytes);
+  const auto is_free = [](const Block& block) { return block.data.use_count() == 1; };
+  for (Block& block : kept_blocks) {
+    if (!is_free(block) || block.bytes < bytes || block.bytes > bytes + bytes / 2) continue;
+    block.is_used = true;
+    return block.data;
+  }
+  drop_blocks([&](const Block& block) { return is_free(block) && !block.is_used; });
+  const int64_t roomy = bytes + bytes / 32;
+  return kept_blocks.emplace_back(Block{allocate_host(roomy), roomy, true}).data;
 }
 
 }  // namespace
+
+void free_idle_host_memory() noexcept {
+  drop_blocks([](const Block& block) { return !block.is_used; });
+  for (Block& block : kept_blocks) block.is_used = false;
+}
 
 void check(scl_status status) {
   if (status != SCL_SUCCESS) throw Error(status, last_cause());
@@ -75,7 +110,7 @@ Handle Workplace::upload(const void* data, int64_t length, const DType& type) co
 }
 
 HostLine::HostLine(const DType& type, int64_t length)
-    : type_(&type), length_(length), data_(allocate_host(length * type.bytes), std::free) {}
+    : type_(&type), length_(length), data_(obtain_host(length * type.bytes)) {}
 
 HostLine::HostLine(const Line& copied) : HostLine(*copied.type, copied.length) {
   check(scl_array_read(at(0), size_t(length_ * type_->bytes), copied.array));

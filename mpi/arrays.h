@@ -62,6 +62,10 @@ class Workplace {
   scl_context context_ = nullptr;
 };
 
+// A thread keeps the host memory of one call for its next, as touching new memory costs more than
+// filling it. This frees what the call that has just ended did not use.
+void free_idle_host_memory() noexcept;
+
 // Elements in host memory, which are not cleared first.
 class HostLine {
  public:
@@ -79,7 +83,7 @@ class HostLine {
  private:
   const DType* type_;
   int64_t length_;
-  std::unique_ptr<std::byte, void (*)(void*)> data_;
+  std::shared_ptr<std::byte> data_;
 };
 
 }  // namespace scl::mpi

@@ -57,8 +57,10 @@ scl_status run_on_all(const char* function, MPI_Comm comm, std::initializer_list
     ++array;
   }
   last_costs = ranks.costs();
+  free_idle_host_memory();
   return SCL_SUCCESS;
 } catch (...) {
+  free_idle_host_memory();
   return report(function);
 }
 

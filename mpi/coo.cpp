@@ -74,7 +74,7 @@ std::vector<Handle> coo_sort_across(Ranks& ranks, const Matrix& matrix, scl_flag
   row_starts = keep_rows_whole(cuts, targets, row_type, matrix.row_count);
   ranks.end_phase(SCL_MPI_SPLIT_NANOSECONDS);
 
-  const bool in_order = redistribute(ranks, entries, parts_between(cuts, length));
+  const bool in_order = redistribute(ranks, place, entries, parts_between(cuts, length));
   std::vector<Handle> outputs(3);
   for (size_t c = 0; c < entries.size(); ++c) outputs[c] = entries[c].upload(place);
   if (!in_order) sort(outputs, SCL_TRUSTED);

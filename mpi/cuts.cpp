@@ -67,11 +67,16 @@ std::vector<Part> parts_between(const std::vector<Cut>& cuts, int64_t length) {
   return parts;
 }
 
-bool redistribute(Ranks& ranks, std::vector<HostLine>& columns, const std::vector<Part>& parts) {
+bool redistribute(Ranks& ranks, const Workplace& place, std::vector<HostLine>& columns,
+                  const std::vector<Part>& parts) {
   const std::vector<Part> received = ranks.announce(parts);
   for (HostLine& column : columns) {
     HostLine arrived(column.type(), received.back().first + received.back().count);
-    ranks.exchange(arrived.at(0), received, column.at(0), parts, column.type().bytes);
+    const int64_t rounds = ranks.rounds_for(parts, column.type().bytes);
+    for (int64_t round = 0; round < rounds; ++round) {
+      check(scl_context_sync(place));  // which fails at an interrupt
+      ranks.exchange(arrived.at(0), received, column.at(0), parts, column.type().bytes, round);
+    }
     column = std::move(arrived);
   }
   ranks.end_phase(SCL_MPI_EXCHANGE_NANOSECONDS);

@@ -35,6 +35,7 @@ std::vector<Part> parts_between(const std::vector<Cut>& cuts, int64_t length);
 
 // Sends each rank its part of every column, and replaces the columns by what arrives, in rank
 // order. Returns whether that is in order already, as it came from one rank at most.
-bool redistribute(Ranks& ranks, std::vector<HostLine>& columns, const std::vector<Part>& parts);
+bool redistribute(Ranks& ranks, const Workplace& place, std::vector<HostLine>& columns,
+                  const std::vector<Part>& parts);
 
 }  // namespace scl::mpi

@@ -33,7 +33,7 @@ int count_of(const std::vector<T>& items) {
   return int(items.size());
 }
 
-// Counts are ints before MPI 4, so longer parts go as several messages.
+// Counts are ints before MPI 4, so no message may be longer than this.
 int64_t message_bytes() {
   constexpr int64_t kMost = 1 << 30;
   constexpr std::string_view kName = "mpi_message_bytes=";
@@ -41,6 +41,11 @@ int64_t message_bytes() {
   const char* setting = tuning != nullptr ? std::strstr(tuning, kName.data()) : nullptr;
   if (setting == nullptr) return kMost;
   return std::clamp<int64_t>(std::strtoll(setting + kName.size(), nullptr, 10), 1, kMost);
+}
+
+// Of one part in one round.
+int64_t round_bytes(int ranks) {
+  return std::min<int64_t>(std::max((1 << 28) / ranks, 1 << 20), 64 * message_bytes());
 }
 
 // Messages under way. Their buffers must outlive them, also where one of them fails.
@@ -166,21 +171,28 @@ std::vector<Part> Ranks::announce(const std::vector<Part>& sent) {
   return received;
 }
 
+int64_t Ranks::rounds_for(const std::vector<Part>& sent, int64_t element_bytes) {
+  int64_t longest = 0;
+  for (const Part& part : sent) longest = std::max(longest, part.count);
+  roll_call();
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &longest, 1, MPI_INT64_T, MPI_MAX, comm_));
+  return ceil_div(longest * element_bytes, round_bytes(size_));
+}
+
 void Ranks::exchange(std::byte* to, const std::vector<Part>& received, const std::byte* from,
-                     const std::vector<Part>& sent, int64_t element_bytes) {
+                     const std::vector<Part>& sent, int64_t element_bytes, int64_t round) {
   const int64_t limit = message_bytes();
-  const auto for_each_message = [&](const Part& part, const auto& use) {
-    const int64_t end = (part.first + part.count) * element_bytes;
-    for (int64_t at = part.first * element_bytes; at < end; at += limit) {
-      use(at, int(std::min(limit, end - at)));
-    }
+  const int64_t most = round_bytes(size_);
+  const auto bytes_of = [&](const Part& part) {
+    const int64_t done = std::min(round * most, part.count * element_bytes);
+    return Part{part.first * element_bytes + done,
+                std::min(most, part.count * element_bytes - done)};
   };
-  int64_t messages = 0;
-  for (int peer = 0; peer < size_; ++peer) {
-    messages += ceil_div(sent[peer].count * element_bytes, limit) +
-                ceil_div(received[peer].count * element_bytes, limit);
-  }
-  Requests requests(messages);
+  const auto for_each_message = [&](const Part& part, const auto& use) {
+    const auto [first, count] = bytes_of(part);
+    for (int64_t at = 0; at < count; at += limit) use(first + at, int(std::min(limit, count - at)));
+  };
+  Requests requests(2 * size_ * ceil_div(most, limit));
   roll_call();
 
   // Each rank starts at its neighbour, so that they do not all send to the same one. Messages
@@ -199,8 +211,8 @@ void Ranks::exchange(std::byte* to, const std::vector<Part>& received, const std
       costs_[SCL_MPI_BYTES_SENT] += bytes;
     });
   }
-  std::copy_n(from + sent[rank_].first * element_bytes, sent[rank_].count * element_bytes,
-              to + received[rank_].first * element_bytes);
+  const Part own = bytes_of(sent[rank_]);
+  std::copy_n(from + own.first, own.count, to + bytes_of(received[rank_]).first);
   requests.wait();
 }
 

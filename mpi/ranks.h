@@ -61,8 +61,12 @@ class Ranks {
 
   // Where each rank's part will arrive: end to end, in rank order.
   std::vector<Part> announce(const std::vector<Part>& sent);
+
+  // Parts are sent in rounds, each of which takes a fraction of a second. The first gives their
+  // number, which is the same on all ranks.
+  int64_t rounds_for(const std::vector<Part>& sent, int64_t element_bytes);
   void exchange(std::byte* to, const std::vector<Part>& received, const std::byte* from,
-                const std::vector<Part>& sent, int64_t element_bytes);
+                const std::vector<Part>& sent, int64_t element_bytes, int64_t round);
 
   // Waits for all ranks, and books the time since the last phase ended.
   void end_phase(scl_mpi_counter phase);

@@ -53,7 +53,7 @@ std::vector<Handle> topk_across(Ranks& ranks, const Line& keys, int64_t k, const
                             {std::min(k, candidates)})[0];
   ranks.end_phase(SCL_MPI_SPLIT_NANOSECONDS);
 
-  redistribute(ranks, columns, std::vector<Part>(ranks.size(), {0, cut.position}));
+  redistribute(ranks, place, columns, std::vector<Part>(ranks.size(), {0, cut.position}));
   std::vector<Handle> outputs(2);
   check(scl_sort_by_key(outputs[0].out(), outputs[1].out(), columns[0].wrap(place),
                         columns[1].wrap(place), 0, order, ordering));

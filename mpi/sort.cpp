@@ -48,10 +48,10 @@ std::vector<Handle> sort_across(Ranks& ranks, const Line& keys, const Line* valu
                                           total, even_starts(total, ranks.size()));
   ranks.end_phase(SCL_MPI_SPLIT_NANOSECONDS);
 
-  // The runs arrive in rank order, so a stable sort merges them. On the host that is several
-  // times as fast as one scl_merge, and a GPU sorts them in a fraction of the upload's time.
+  // The runs arrive in rank order, so a stable sort merges them. The host engine finds the runs and
+  // does a k-way merge, and a GPU sorts them in a fraction of the upload's time.
   std::vector<Handle> outputs(columns.size());
-  if (redistribute(ranks, columns, parts_between(cuts, keys.length))) {
+  if (redistribute(ranks, place, columns, parts_between(cuts, keys.length))) {
     for (size_t c = 0; c < columns.size(); ++c) outputs[c] = columns[c].upload(place);
   } else {
     const std::vector<Handle> runs = wrap_all(columns, place);

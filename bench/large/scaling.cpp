@@ -154,8 +154,8 @@ void run_study(const ScalingOptions& options, const SharedContext& context, bool
   if (world.rank == 0) {
     std::printf("\n%s scaling, %s %d-bit keys%s, verified; times in ms\n", weak ? "Weak" : "Strong",
                 options.keys.c_str(), options.bits, options.values ? " with values" : "");
-    std::printf("%5s %11s %9s %9s %9s %9s %9s %10s %9s\n", "ranks", "keys", "total", "local",
-                "split", "exchange", "merge", "efficiency", "crossings");
+    std::printf("%5s %11s %9s %9s %9s %9s %9s %10s %10s %9s\n", "ranks", "keys", "total", "local",
+                "split", "exchange", "merge", "over local", "efficiency", "crossings");
   }
   double first_rate = 0;
   for (int ranks = options.least_ranks; ranks <= world.size;
@@ -180,7 +180,8 @@ void run_study(const ScalingOptions& options, const SharedContext& context, bool
     const double crossings = double(timing.bytes_sent) / double(bytes);
     std::printf("%5d %11lld %9.1f", ranks, static_cast<long long>(total), 1e3 * timing.total);
     for (const double phase : timing.phases) std::printf(" %9.2f", 1e3 * phase);
-    std::printf(" %10.2f %9.3f\n", rate / first_rate, crossings);
+    std::printf(" %10.2f %10.2f %9.3f\n", timing.total / timing.phases[0], rate / first_rate,
+                crossings);
     std::fflush(stdout);
     if (crossings > 1) throw std::runtime_error("an element was sent more than once");
   }

@@ -97,6 +97,15 @@ TEST_F(MpiErrors, SharesRunningOutOfMemoryBeforeAndAfterTheExchange) {
   }
 }
 
+TEST_F(MpiErrors, SharesAnInterrupt) {
+  const int flag = last() ? 1 : 0;
+  scl_set_interrupt_flag(&flag);
+  EXPECT_TRUE(refused(sort(own_), SCL_ERR_CANCELLED, on_last("the cancel flag is set")));
+  EXPECT_TRUE(refused(scl_mpi_mean(out_.out(), own_, nullptr, 0, MPI_COMM_WORLD), SCL_ERR_CANCELLED,
+                      on_last("")));
+  scl_set_interrupt_flag(nullptr);
+}
+
 TEST_F(MpiErrors, ReturnsAFailureOfMpi) {
   if (ranks() == 1) return;
   traffic().refuses = true;

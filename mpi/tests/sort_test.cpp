@@ -104,7 +104,15 @@ TEST_F(Mpi, SendsJustTheElementsThatChangeRank) {
   }
 }
 
-// As it does above 2^30 bytes.
+// The parts are long enough to be merged, and for their memory to be kept.
+TEST_F(Mpi, ReusesItsMemoryForOtherData) {
+  for (const int64_t each : {17000, 17100, 100, 16900}) {
+    check_global_sort(context(), generate(SCL_F32, {each * ranks()}, Fill::kSprinkled, each),
+                      Spread::kEven);
+  }
+}
+
+// Those messages take several rounds.
 TEST_F(Mpi, SplitsLongPartsIntoMessages) {
   context();
   const ScopedVariable tuning("SORTCL_TUNING", "mpi_message_bytes=101");

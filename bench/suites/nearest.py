@@ -102,5 +102,18 @@ def _against_scikit_learn(machine: Machine, _: Row) -> Iterator[Entry]:
         yield Entry("scikit-learn", machine.tensors, run, check)
 
 
+def _of_halves(dtype: torch.dtype, query_count: int, machine: Machine, _: Row) -> Iterator[Entry]:
+    """The peer is our own search among the same points as f32."""
+    points = torch.randn(machine.settings.count(100_000), 384).to(dtype)
+    queries = torch.randn(min(query_count, max(machine.settings.most_elements // 384, 8)), 384)
+    check = _are_nearest(points, queries, 10)
+    for name, table in ((OURS, points), ("The same as f32", points.float())):
+        run = partial(sortcl.knn, machine.numpy.give(table), queries.numpy(), 10)
+        yield Entry(name, machine.numpy, run, check)
+
+
 def on_cpu() -> Iterator[Case]:
     yield Case("The 10 nearest of 100,000 × 384, for 1000 queries", _against_scikit_learn)
+    for name, dtype in (("f16", torch.float16), ("bf16", torch.bfloat16)):
+        for count, queries in ((1000, "1000 queries"), (1, "one query")):
+            yield Case(f"The same in {name}, for {queries}", partial(_of_halves, dtype, count))

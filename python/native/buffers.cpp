@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <memory>
+#include <numeric>
 #include <optional>
+#include <vector>
 
 namespace native {
 namespace {
@@ -11,9 +12,55 @@ namespace {
 // Work on fewer bytes is over before Ctrl-C could matter.
 constexpr Py_ssize_t kFewestToWatch = 1 << 18;
 
-std::optional<scl_dtype> type_of_buffer(const Py_buffer& view) {
-  if (view.format == nullptr || view.format[0] == 0 || view.format[1] != 0) return {};
-  switch (view.format[0]) {
+// The arrays that stand for a call's buffers. Releasing a wrap of host memory never waits.
+struct Wraps {
+  Wraps() = default;
+  Wraps(const Wraps&) = delete;
+  Wraps& operator=(const Wraps&) = delete;
+  ~Wraps() {
+    for (scl_array array : arrays) {
+      if (array != nullptr) release(array);
+    }
+    for (const scl_sort_column& column : columns) release(column.keys);
+  }
+
+  std::array<scl_array, Function::kMostParameters> arrays{};
+  std::vector<scl_sort_column> columns;
+  decltype(&scl_array_release) release = C_FUNCTION(scl_array_release);
+};
+
+// Null if the buffer does not suit.
+scl_array wrap_buffer(nb::handle object, scl_context context, Py_ssize_t& bytes) {
+  const View view(object, PyBUF_C_CONTIGUOUS);
+  const std::optional<scl_dtype> type = view.type();
+  if (!type || view.ndim > SCL_MAX_DIMS || view.len == 0) return {};
+  bytes += view.len;
+
+  scl_array flat = nullptr;
+  if (C_FUNCTION(scl_array_wrap_host)(&flat, context, view.buf, size_t(view.len), *type, nullptr,
+                                      nullptr) != SCL_SUCCESS ||
+      view.ndim <= 1) {
+    return flat;
+  }
+  std::array<int64_t, SCL_MAX_DIMS> dims{};
+  std::reverse_copy(view.shape, view.shape + view.ndim, dims.begin());
+  scl_array shaped = nullptr;
+  C_FUNCTION(scl_array_view)(&shaped, flat, 0, view.ndim, dims.data(), nullptr);
+  C_FUNCTION(scl_array_release)(flat);
+  return shaped;
+}
+
+}  // namespace
+
+View::View(nb::handle object, int flags) : Py_buffer() {
+  if (PyObject_GetBuffer(object.ptr(), this, flags | PyBUF_FORMAT) == 0) return;
+  PyErr_Clear();
+  static_cast<Py_buffer&>(*this) = {};
+}
+
+std::optional<scl_dtype> View::type() const {
+  if (format == nullptr || format[0] == 0 || format[1] != 0) return {};
+  switch (format[0]) {
     case '?': return SCL_B8;
     case 'b': return SCL_S8;
     case 'B': return SCL_U8;
@@ -21,10 +68,10 @@ std::optional<scl_dtype> type_of_buffer(const Py_buffer& view) {
     case 'H': return SCL_U16;
     case 'i':
     case 'l':
-    case 'q': return view.itemsize == 4 ? SCL_S32 : SCL_S64;
+    case 'q': return itemsize == 4 ? SCL_S32 : SCL_S64;
     case 'I':
     case 'L':
-    case 'Q': return view.itemsize == 4 ? SCL_U32 : SCL_U64;
+    case 'Q': return itemsize == 4 ? SCL_U32 : SCL_U64;
     case 'e': return SCL_F16;
     case 'f': return SCL_F32;
     case 'd': return SCL_F64;
@@ -32,51 +79,48 @@ std::optional<scl_dtype> type_of_buffer(const Py_buffer& view) {
   }
 }
 
-// A Handle, or nothing if the buffer does not suit.
-nb::object wrap_buffer(nb::handle object, scl_context context, Py_ssize_t& bytes) {
-  Py_buffer view;
-  if (PyObject_GetBuffer(object.ptr(), &view, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) != 0) {
-    PyErr_Clear();
-    return {};
-  }
-  const std::unique_ptr<Py_buffer, decltype(&PyBuffer_Release)> held(&view, PyBuffer_Release);
-  const std::optional<scl_dtype> type = type_of_buffer(view);
-  if (!type || view.ndim > SCL_MAX_DIMS || view.len == 0) return {};
-  bytes += view.len;
-
-  nb::object made = nb::type<Handle>()();
-  auto* array = reinterpret_cast<scl_array*>(&nb::inst_ptr<Handle>(made)->value);
-  if (C_FUNCTION(scl_array_wrap_host)(array, context, view.buf, size_t(view.len), *type, nullptr,
-                                      nullptr) != SCL_SUCCESS) {
-    return {};
-  }
-  if (view.ndim <= 1) return made;
-  std::array<int64_t, SCL_MAX_DIMS> dims{};
-  std::reverse_copy(view.shape, view.shape + view.ndim, dims.begin());
-  Handle flat;
-  flat.value = std::exchange(*array, nullptr);
-  check(C_FUNCTION(scl_array_view)(array, static_cast<scl_array>(flat.value), 0, view.ndim,
-                                   dims.data(), nullptr));
-  return made;
-}
-
-}  // namespace
-
 bool call_on_buffers(const Function& function, nb::handle context, const nb::args& arguments) {
   auto* const own = static_cast<scl_context>(handle_value(context));
-  const nb::object wrapped = nb::steal(PyTuple_New(Py_ssize_t(arguments.size())));
-  if (!wrapped.is_valid()) throw nb::python_error();
+  Wraps wraps;
+  std::array<void*, Function::kMostParameters> given{};
   Py_ssize_t bytes = 0;
-  Py_ssize_t at = 0;
-  for (const nb::handle argument : arguments) {
-    nb::object item = PyObject_CheckBuffer(argument.ptr()) != 0 ? wrap_buffer(argument, own, bytes)
-                                                                : nb::borrow(argument);
-    if (!item.is_valid()) return false;
-    PyTuple_SET_ITEM(wrapped.ptr(), at++, item.release().ptr());
+  for (size_t i = 0; i < std::min(arguments.size(), wraps.arrays.size()); ++i) {
+    PyObject* argument = PyTuple_GET_ITEM(arguments.ptr(), i);
+    if (PyList_CheckExact(argument) && wraps.columns.empty()) {
+      for (const nb::handle keys : nb::handle(argument)) {
+        scl_sort_column& column = wraps.columns.emplace_back();
+        column = {wrap_buffer(keys, own, bytes), nullptr, SCL_ASCENDING, SCL_NAN_LAST};
+        if (column.keys == nullptr) return false;
+      }
+      given[i] = wraps.columns.data();
+    }
+    if (PyObject_CheckBuffer(argument) == 0) continue;
+    wraps.arrays[i] = wrap_buffer(argument, own, bytes);
+    if (wraps.arrays[i] == nullptr) return false;
+    given[i] = function.takes_slot(i) ? static_cast<void*>(&wraps.arrays[i]) : wraps.arrays[i];
   }
   std::array<Word, Function::kMostParameters> words{};
-  function.call(words.data(), 0, wrapped, bytes >= kFewestToWatch);
+  function.call(words.data(), 0, arguments, bytes >= kFewestToWatch, given.data());
   return true;
+}
+
+nb::object fetch(nb::handle array, nb::handle make_room, nb::handle type) {
+  auto* const own = static_cast<scl_array>(handle_value(array));
+  std::array<int64_t, SCL_MAX_DIMS> dims{};
+  int ndims = 0;
+  check(C_FUNCTION(scl_array_ndims)(&ndims, own));
+  check(C_FUNCTION(scl_array_dims)(dims.data(), own));
+  nb::object room = make_room(
+      std::accumulate(dims.begin(), dims.begin() + ndims, int64_t{1}, std::multiplies<>()), type);
+  const View view(room, PyBUF_C_CONTIGUOUS | PyBUF_WRITABLE);
+  const auto read = C_FUNCTION(scl_array_read);
+  scl_status status = SCL_SUCCESS;
+  {
+    const nb::gil_scoped_release unlocked;
+    status = read(view.buf, size_t(view.len), own);
+  }
+  check(status);
+  return room;
 }
 
 }  // namespace native

@@ -175,7 +175,7 @@ scl_status Function::run(const Word* words) const {
   return status;
 }
 
-// A cancelled call has changed no input, so it can be made again.
+// A cancelled call has changed no input, but for a stable sort in place, so it can be made again.
 scl_status Function::run_until_interrupted(const Word* words) const {
   for (;;) {
     // Python's handlers may take long, so they run outside the watch if they can.
@@ -187,7 +187,19 @@ scl_status Function::run_until_interrupted(const Word* words) const {
   }
 }
 
-void Function::call(Word* words, size_t given, nb::handle rest, bool may_stop) const {
+scl_status Function::run_in_step(const Word* words, nb::handle agree) const {
+  for (;;) {
+    const scl_status status = [&] {
+      const InterruptWatch watch;
+      return run(words);
+    }();
+    if (status != SCL_ERR_CANCELLED) return status;
+    agree(PyErr_CheckSignals() == 0 ? nb::none() : nb::borrow(nb::python_error().value()));
+  }
+}
+
+void Function::call(Word* words, size_t given, nb::handle rest, bool may_stop,
+                    void* const* pointers, nb::handle agree) const {
   const auto count = size_t(PyTuple_GET_SIZE(rest.ptr()));
   if (given + count != kinds_.size()) {
     nb::raise_type_error("%s takes %zu arguments, not %zu", name_, kinds_.size(), given + count);
@@ -199,6 +211,10 @@ void Function::call(Word* words, size_t given, nb::handle rest, bool may_stop) c
   for (size_t i = given; i < kinds_.size(); ++i) {
     const nb::handle object = PyTuple_GET_ITEM(rest.ptr(), i - given);
     Word& word = words[i];
+    if (pointers != nullptr && pointers[i] != nullptr) {
+      word.pointer = pointers[i];
+      continue;
+    }
     switch (const Kind kind = kinds_[i]) {
       case Kind::kHandle: word.pointer = handle_value(object); break;
       case Kind::kArraySlot:
@@ -234,6 +250,7 @@ void Function::call(Word* words, size_t given, nb::handle rest, bool may_stop) c
     }
   }
 
+  if (agree.is_valid()) return check(run_in_step(words, agree));
   PyObject* const outer = std::exchange(progress_listener, progress);
   const scl_status status = may_stop ? run_until_interrupted(words) : run(words);
   progress_listener = outer;

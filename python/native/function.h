@@ -109,11 +109,16 @@ class Function {
   }
 
   const char* name() const { return name_; }
+  bool takes_slot(size_t i) const { return i < kinds_.size() && kinds_[i] == Kind::kArraySlot; }
 
-  // Without the GIL. `words` holds the first `given` arguments, and `rest` the others. Ctrl-C ends
-  // a call that `may_stop` early, and if the signal's handler raises nothing, the call starts
-  // again.
-  void call(Word* words, size_t given, nb::handle rest, bool may_stop = false) const;
+  // Without the GIL. `words` holds the first `given` arguments, and `rest` the others. Where one of
+  // `pointers` is not null, it stands for that argument.
+  //
+  // Ctrl-C ends a call that `may_stop` early, and if the signal's handler raises nothing, the call
+  // starts again. With `agree`, other ranks' interrupts end it too. That is then called with the
+  // handler's exception or None, and must raise on all ranks or on none.
+  void call(Word* words, size_t given, nb::handle rest, bool may_stop = false,
+            void* const* pointers = nullptr, nb::handle agree = {}) const;
 
   // Calls a function whose first parameter is its one result, and returns that.
   nb::object get(const nb::args& rest) const;
@@ -121,6 +126,7 @@ class Function {
  private:
   scl_status run(const Word* words) const;
   scl_status run_until_interrupted(const Word* words) const;
+  scl_status run_in_step(const Word* words, nb::handle agree) const;
 
   template <class T>
   static T as(const Word& word) {

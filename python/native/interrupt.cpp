@@ -44,7 +44,7 @@ void set_main_thread(unsigned long thread) {
 
 InterruptWatch::InterruptWatch() {
   // A library from before the flag simply runs to the end.
-  static const bool can_cancel = has_symbol("scl_set_cancel_flag");
+  static const bool can_cancel = has_symbol("scl_set_interrupt_flag");
   if (!can_cancel || is_holding_signals != 0 || PyThread_get_thread_ident() != main_thread) return;
   sigaction(SIGINT, nullptr, &programs_action);
   if (programs_action.sa_handler == SIG_DFL || programs_action.sa_handler == SIG_IGN) return;
@@ -56,12 +56,12 @@ InterruptWatch::InterruptWatch() {
   is_holding_signals = 1;
   is_watching_ = true;
   sigaction(SIGINT, &action, nullptr);
-  C_FUNCTION(scl_set_cancel_flag)(&has_signal);
+  C_FUNCTION(scl_set_interrupt_flag)(&has_signal);
 }
 
 InterruptWatch::~InterruptWatch() {
   if (!is_watching_) return;
-  C_FUNCTION(scl_set_cancel_flag)(nullptr);
+  C_FUNCTION(scl_set_interrupt_flag)(nullptr);
   stop_holding_signals();
   if (has_signal != 0) std::raise(SIGINT);
 }

@@ -7,7 +7,7 @@ namespace native {
 // Only the thread with this identifier gets Python's signals.
 void set_main_thread(unsigned long thread);
 
-// While one lives on the main thread, SIGINT sets the library's cancel flag. The signal is held
+// While one lives on the main thread, SIGINT sets the library's interrupt flag. The signal is held
 // back, and the handler that the program chose gets it at the end.
 class InterruptWatch {
  public:

@@ -8,6 +8,7 @@
 #include "buffers.h"
 #include "exchange.h"
 #include "interrupt.h"
+#include "search.h"
 #include "streams.h"
 
 using namespace native;
@@ -45,6 +46,11 @@ NB_MODULE(_native, module) {
              std::array<Word, Function::kMostParameters> words{};
              self.call(words.data(), 0, arguments, true);
            })
+      .def("in_step",
+           [](const Function& self, nb::handle agree, const nb::args& arguments) {
+             std::array<Word, Function::kMostParameters> words{};
+             self.call(words.data(), 0, arguments, true, nullptr, agree);
+           })
       .def("on_buffers", call_on_buffers)
       .def("get", &Function::get);
 
@@ -75,6 +81,8 @@ NB_MODULE(_native, module) {
       C_FUNCTION(clReleaseMemObject)(static_cast<cl_mem>(held));
     });
   });
+  module.def("fetch", fetch);
+  module.def("search_for_one", search_for_one, nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
   module.def("run_all", run_all);
   module.def("address", address_of);
   module.def("set_log_listener", set_log_listener);

@@ -88,7 +88,8 @@ class Array:
         self._shape, self._dtype, self._context = shape, dtype, context or current_context()
         dims = _extents(shape, 1)
         code = type_code(dtype)
-        self._handle = _create.get(self._context, data, len(dims), dims, code)
+        self._handle = Handle()
+        _create.interruptibly(self._handle, self._context, data, len(dims), dims, code)
 
     @classmethod
     def empty(
@@ -214,7 +215,7 @@ class Array:
         """A copy on the host. It waits for the work that makes the elements."""
         require_in_numpy(self._dtype)
         host = np.empty(self._shape, self._dtype)
-        _read(address(host), host.nbytes, self)
+        _read.interruptibly(address(host), host.nbytes, self)
         return host
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
@@ -255,7 +256,7 @@ class Array:
         require_in_numpy(self._dtype)
         target = self[key]
         host = np.asarray(np.broadcast_to(_converted(data, self._dtype), target.shape), order="C")
-        _write(target, address(host), host.nbytes)
+        _write.interruptibly(target, address(host), host.nbytes)
 
     def transpose(self, *axes: Any) -> "Array":
         outline = self._outline()

@@ -137,8 +137,6 @@ def _needs_packing(array: NDArray[Any]) -> bool:
 class Call:
     """One operation. Its results are Arrays if its first operand is one, and else NumPy's."""
 
-    may_stop = True  # at Ctrl-C
-
     def __init__(self, *operands: Operand | None) -> None:
         arrays = [array for array in operands if isinstance(array, Array)]
         self.context: Context = arrays[0].context if arrays else current_context()
@@ -179,8 +177,10 @@ class Call:
     def run(self, function: Function, *arguments: Any) -> None:
         """Calls `function`. An operand that is given twice is wrapped once."""
         wrapped = {id(a): self.input(a) for a in arguments if isinstance(a, np.ndarray)}
-        call = function.interruptibly if self.may_stop else function
-        call(*(wrapped.get(id(argument), argument) for argument in arguments))
+        self.invoke(function, *(wrapped.get(id(argument), argument) for argument in arguments))
+
+    def invoke(self, function: Function, *arguments: Any) -> None:
+        function.interruptibly(*arguments)
 
     def into(self, function: Function, outputs: Sequence[Operand | None], *arguments: Any) -> None:
         """Has `function` write `outputs`. Its last argument is its flags."""

@@ -6,6 +6,7 @@ import os
 import weakref
 from collections.abc import Callable
 from contextvars import ContextVar
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -134,6 +135,7 @@ class Context:
     def __init__(self, device: Device | int | str | None = None) -> None:
         chosen = device if isinstance(device, Device) else find_device(device)
         self._handle = _create.get(chosen.number)
+        self._stand_in = _stand_in_for(chosen)
 
     @classmethod
     def _own(cls, handle: Handle) -> "Context":
@@ -187,12 +189,24 @@ class Context:
     def device(self) -> Device:
         return _describe(_device.get(self))
 
+    @cached_property
+    def _stand_in(self) -> "Context | None":
+        """A host context that takes the short way's calls for an OpenCL CPU device.
+
+        Both run the same code, but this one must map a buffer for each result that the library
+        makes. It serves only until the program shows an interest in this one's log or memory.
+        """
+        return _stand_in_for(self.device) if self is _DEFAULT else None
+
+    def _retire_stand_in(self) -> None:
+        (self if self._handle.value else _DEFAULT)._stand_in = None
+
     def sync(self) -> None:
         """Waits for all of the context's work."""
-        _sync(self)
+        _sync.interruptibly(self)
 
     def memory(self) -> Memory:
-        _stand_in.retire_for(self)
+        self._retire_stand_in()
         in_use, cached, peak, limit, allocations = (
             _memory.get(self, counter) for counter in range(5)
         )
@@ -200,12 +214,12 @@ class Context:
 
     def set_memory_limit(self, limit: int | None) -> None:
         """Caps the bytes in use and cached together. None lifts the cap."""
-        _stand_in.retire_for(self)
+        self._retire_stand_in()
         _set_memory_limit(self, _NO_LIMIT if limit is None else operator.index(limit))
 
     def trim(self) -> None:
         """Gives cached memory back to the device, and restarts the peak."""
-        _stand_in.retire_for(self)
+        self._retire_stand_in()
         _trim(self)
 
     def precompile(self, dtype: DTypeLike) -> None:
@@ -216,7 +230,7 @@ class Context:
 
     def set_log(self, listener: Callable[[str], object] | None) -> None:
         """Has `listener`, such as `print`, called with each call's path, kernels and times."""
-        _stand_in.retire_for(self)
+        self._retire_stand_in()
         if listener is None:
             _set_log(self, False, None)
             _listeners.pop(id(self), None)
@@ -227,6 +241,7 @@ class Context:
 
 
 _DEFAULT = Context._own(Handle())
+
 _entered: ContextVar[tuple[Context, ...]] = ContextVar("entered", default=(_DEFAULT,))
 
 
@@ -235,29 +250,12 @@ def current_context() -> Context:
     return _entered.get()[-1]
 
 
-class _StandIn:
-    """A host context that takes the short way's calls for a default context on a CPU.
-
-    Both run the same code, but the default one must map a buffer for each bit of scratch. It serves
-    only until the program shows an interest in that context's log or memory.
-    """
-
-    context: Context | None = None
-
-    def choose(self) -> Context:
-        is_watched = any(os.environ.get(name) for name in ("SORTCL_ENGINE", "SORTCL_LOG"))
-        self.context = _DEFAULT if is_watched or _DEFAULT.device.kind != "cpu" else Context("host")
-        return self.context
-
-    def retire_for(self, context: Context) -> None:
-        if not context._handle.value:
-            self.context = _DEFAULT
-
-
-_stand_in = _StandIn()
+def _stand_in_for(device: Device) -> Context | None:
+    is_watched = any(os.environ.get(name) for name in ("SORTCL_ENGINE", "SORTCL_LOG"))
+    return None if is_watched or device.kind != "cpu" else Context("host")
 
 
 def context_for_host_data() -> Context:
     """For a call whose operands and results are all NumPy's."""
     context = _entered.get()[-1]
-    return (_stand_in.context or _stand_in.choose()) if context is _DEFAULT else context
+    return context._stand_in or context

@@ -122,7 +122,7 @@ def device_of(array: Array) -> tuple[int, int]:
 def _on_host(array: Array) -> Array:
     """A copy in host memory."""
     host = np.empty(array.nbytes // array.dtype.itemsize, array.dtype)
-    _read(host, host.nbytes, array)
+    _read.interruptibly(host, host.nbytes, array)
     return Array._at(_native.address(host), array.shape, None, array.dtype, array.context, host)
 
 

@@ -27,6 +27,7 @@ from ._encoded import encodes
 from ._host import Use
 from ._native import Function
 from ._reductions import COUNTING, REDUCTIONS, operand_of, weights_of
+from ._series import series_of
 from ._sorted import key_bounds
 from ._sorting import Pairs, lexsort, sort, sort_by_key
 from ._tensors import takes_tensors
@@ -119,10 +120,24 @@ def run_length_encode(a: Input) -> Runs:
     return Runs(*map(call.result, call.new(_run_length_encode, [True] * 3, array, _abi.INDEX_64)))
 
 
-def _values_for(op: Reduction, values: Input, skip_nan: bool) -> Operand:
+def _leaves_nulls_out(values: Input, weights: Input | None, offsets: Input | None) -> bool:
+    """Whether it has nulls, each of which is masked or lies outside every segment."""
+    series = series_of(values)
+    if series is None or series.valid is None:
+        return False
+    counted = ~series.valid
+    if weights is not None and np.shape(weights) == counted.shape:
+        counted &= np.asarray(weights) != 0
+    bounds = np.ravel([] if offsets is None else offsets)
+    return not (counted[int(bounds[0]) : int(bounds[-1])] if len(bounds) else counted).any()
+
+
+def _values_for(
+    op: Reduction, values: Input, weights: Input | None, offsets: Input | None, skip_nan: bool
+) -> Operand:
     """The library's statistics of narrow integers are f32, which cannot hold them all."""
     choose(_OPS, op, "op")
-    array = operand_of(op, values, skip_nan)
+    array = operand_of(op, values, skip_nan or _leaves_nulls_out(values, weights, offsets))
     is_narrow = array.dtype.kind in "iub" and array.dtype.itemsize < 8
     return convert(array, np.float64) if is_narrow and op in ("mean", "var", "std") else array
 
@@ -169,7 +184,7 @@ def reduce_segments(
     `weights` is a boolean mask, or for "mean", "var" and "std" may be numbers. `trusted` skips
     checking the offsets, and the wait that it costs.
     """
-    values = _values_for(op, values, skip_nan)
+    values = _values_for(op, values, weights, offsets, skip_nan)
     operands = [values, _weights_for(values, weights), index_operand(offsets, "offsets")]
     call = Call(*operands)
     pair = (_reduce_segments, _variance_segments)
@@ -218,7 +233,7 @@ def reduce_by_key(
     skip_nan: bool = False,
 ) -> Pairs:
     """reduce_segments() over the runs of `keys`. After sort_by_key(), this is a group-by."""
-    values = _values_for(op, values, skip_nan)
+    values = _values_for(op, values, weights, None, skip_nan)
     operands = [
         require_1d(operand(keys, Use.MATCHED), "keys"),
         values,

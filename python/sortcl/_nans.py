@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from . import _reductions, _selection
+from . import _plain, _plain_reductions, _reductions, _selection
 from ._call import Input, Operand, written
 from ._tensors import takes_tensors
 
@@ -45,6 +45,7 @@ def _position(function: Callable[..., Any], a: Input, axis: int | None, keepdims
     return found
 
 
+@_plain.first(_plain_reductions.nanargmin)
 @takes_tensors
 def nanargmin(
     a: Input, axis: int | None = None, out: Operand | None = None, *, keepdims: bool = False
@@ -53,6 +54,7 @@ def nanargmin(
     return written(_position(_reductions.argmin, a, axis, keepdims), out, "same_kind")
 
 
+@_plain.first(_plain_reductions.nanargmax)
 @takes_tensors
 def nanargmax(
     a: Input, axis: int | None = None, out: Operand | None = None, *, keepdims: bool = False

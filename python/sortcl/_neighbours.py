@@ -26,7 +26,10 @@ def knn(
     k: int,
     metric: Literal["squared_l2", "inner_product", "cosine"] = "squared_l2",
 ) -> Neighbours:
-    """The k rows of `points` nearest to each query, nearest first. Features are the last axis."""
+    """The k rows of `points` nearest to each query, nearest first. Features are the last axis.
+
+    Points of 16 bits are read as they are, unless the queries need more than float32.
+    """
     code = choose(("squared_l2", "inner_product", "cosine"), metric, "metric")
     points, queries = (operand(each, Use.ROUNDED) for each in (points, queries))
     k = operator.index(k)
@@ -42,5 +45,8 @@ def knn(
     call = Call(points, queries)
     shape = (*queries.shape[:-1], k)
     result = Neighbours(call.output(shape, dtype), call.output(shape, np.int64))
-    call.into(_knn, result, convert(points, dtype), convert(queries, dtype), k, code, 0)
+    is_half = points.dtype.itemsize == 2 and points.dtype.kind not in "iu" and dtype == np.float32
+    points = points if is_half else convert(points, dtype)
+    queries = queries if queries.dtype == points.dtype else convert(queries, dtype)
+    call.into(_knn, result, points, queries, k, code, 0)
     return result

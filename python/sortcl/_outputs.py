@@ -1,7 +1,8 @@
 """The caller's `out`, where the library cannot write it or cannot know that it is also an input.
 
-The library never stops halfway through work in place. But if it was given a copy of the input, it
-sees no work in place, and an interrupt would lose the elements. So that work goes to stand-ins.
+The library keeps every element when it stops work in place. But if it was given a copy of the
+input, it sees no work in place, and an interrupt would lose the elements. So that work goes to
+stand-ins.
 """
 
 import operator

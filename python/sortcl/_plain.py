@@ -1,7 +1,7 @@
 """The short way for plain NumPy arrays, whose work can take less time than the general way.
 
-Each way has the leading parameters of its function, and returns None for a call that it leaves to
-the general way, which also reports what is wrong with one.
+Each way has some of its function's parameters. A call that it has no parameter for, or for which it
+returns None, takes the general way, which also reports what is wrong with one.
 """
 
 import functools
@@ -12,39 +12,34 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _abi
-from ._abi import ALL_DIMS, ASCENDING, INTO, NAN_LAST, SKIP_NAN, functions
-from ._array import Array
-from ._axes import numpy_type
+from ._abi import ALL_DIMS, ASCENDING, DESCENDING, INDEX_64, INTO, NAN_LAST, UNSORTED, functions
 from ._context import context_for_host_data
-from ._native import Handle, address
+from ._native import Handle, fetch, search_for_one
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 Way = Callable[..., Any]
 Plain = NDArray[Any]
 
-_reduce, _mean, _variance, _prefix_sum, _quantile, _search, _gather, _unique, _key_bounds = (
+_search, _gather, _unique, _key_bounds, _reduce = (
     functions[f"scl_{name}"].on_buffers
-    for name in (
-        *("reduce", "mean", "variance", "prefix_sum", "quantile"),
-        *("search_sorted", "gather", "unique", "key_bounds"),
-    )
+    for name in ("search_sorted", "gather", "unique", "key_bounds", "reduce")
 )
 _sort, _sort_index, _lexsort, _partition = (
     functions[f"scl_{name}"].on_buffers for name in ("sort", "sort_index", "lexsort", "partition")
 )
-_dims, _read = functions["scl_array_dims"], functions["scl_array_read"]
 
-_S64, _U64, _F64, _BOOL = map(np.dtype, (np.int64, np.uint64, np.float64, np.bool_))
+
+S64, F64, BOOL = map(np.dtype, (np.int64, np.float64, np.bool_))
 
 # The types that take this way, each with that of its sums.
-_SUMS: dict[np.dtype[Any], np.dtype[Any]] = {
-    **{np.dtype(code): _S64 for code in "?bhiq"},
-    **{np.dtype(code): _U64 for code in "BHIQ"},
+SUMS: dict[np.dtype[Any], np.dtype[Any]] = {
+    **{np.dtype(code): S64 for code in "?bhiq"},
+    **{np.dtype(code): np.dtype(np.uint64) for code in "BHIQ"},
     **{np.dtype(code): np.dtype(code) for code in "fd"},
 }
-_SUM, _PROD, _MIN, _MAX, _ARGMIN, _ARGMAX, _NONZERO, _ANY, _ALL, _COUNT = range(10)  # scl_reduction
 _IN_ORDER = (ASCENDING, INTO | NAN_LAST)
+_KINDS = frozenset((None, "quicksort", "mergesort", "heapsort", "stable"))
+_MAX = 3  # of scl_reduction
 
 # As scl_sort_column.
 COLUMN = np.dtype([("keys", "P"), ("valid", "P"), ("order", "i4"), ("flags", "u4")])
@@ -56,10 +51,11 @@ def first(way: Way) -> Callable[[_F], _F]:
     def decorate(function: _F) -> _F:
         @functools.wraps(function)
         def wrapper(*args: Any, **kwargs: Any) -> Any:
-            if args and is_plain(args[0]):
+            # As is_plain(), which would cost a call.
+            if args and type(a := args[0]) is np.ndarray and a.dtype in SUMS and a.size and a.ndim:
                 try:
-                    result = way(*args, **kwargs)
-                except MemoryError:  # the general way may go in pieces
+                    result = way(*args, **kwargs) if kwargs else way(*args)
+                except (MemoryError, TypeError):  # the general way may go in pieces
                     result = None
                 if result is not None:
                     return result
@@ -71,154 +67,77 @@ def first(way: Way) -> Callable[[_F], _F]:
 
 
 def is_plain(a: Any) -> bool:
-    return type(a) is np.ndarray and a.dtype in _SUMS and a.size > 0 and a.ndim > 0
+    return type(a) is np.ndarray and a.dtype in SUMS and a.size > 0 and a.ndim > 0
 
 
-def _dim_of(a: Plain, axis: Any) -> int | None:
+def dim_of(a: Plain, axis: Any) -> int | None:
     ndim = a.ndim
     return ~axis % ndim if type(axis) is int and -ndim <= axis < ndim else None
 
 
-def _reduced(
-    call: Way, a: Plain, axis: Any, dtype: Any, skip_nan: Any, *between: Any, second: bool = False
-) -> Any:
-    """`call` takes its result, or a `second` one, then `between`, a dim and flags."""
-    if axis is None:
-        dim, out = ALL_DIMS, np.empty((1,) * a.ndim, dtype)
-    elif (own := _dim_of(a, axis)) is None:
-        return None
-    else:
-        shape = list(a.shape)
-        shape[axis] = 1
-        dim, out = own, np.empty(shape, dtype)
-    context, flags = context_for_host_data(), INTO | SKIP_NAN if skip_nan else INTO
-    if not (
-        call(context, None, out, *between, dim, flags)
-        if second
-        else call(context, out, *between, dim, flags)
-    ):
-        return None
-    if a.ndim == 1:
-        return out[0]
-    return out.flat[0] if axis is None else out.squeeze(axis)
+def room_for(out: Any, shape: Any, dtype: Any) -> Plain | None:
+    """A new array, or the caller's `out` if that needs no conversion."""
+    if out is None:
+        return np.empty(shape, dtype)
+    suits = type(out) is np.ndarray and out.shape == shape and out.dtype == dtype
+    return out if suits and out.flags.writeable else None
 
 
-def _reduction(op: int, dtype: np.dtype[Any] | None = None) -> Way:
-    def way(a: Plain, axis: Any = None, *more: Any, skip_nan: Any = False, **others: Any) -> Any:
-        if more or others:
-            return None
-        own = a.dtype
-        if op > _PROD:
-            return _reduced(_reduce, a, axis, own if dtype is None else dtype, skip_nan, a, op)
-        if own != _BOOL:
-            return _reduced(_reduce, a, axis, _SUMS[own], skip_nan, a, op)
-        return _reduced(_reduce, a, axis, _S64, skip_nan, a, _NONZERO) if op == _SUM else None
-
-    return way
-
-
-total, product, least, greatest = map(_reduction, (_SUM, _PROD, _MIN, _MAX))
-argmin, argmax, count_nonzero = (_reduction(op, _S64) for op in (_ARGMIN, _ARGMAX, _NONZERO))
-count = _reduction(_COUNT, _S64)
-is_any, are_all = _reduction(_ANY, _BOOL), _reduction(_ALL, _BOOL)
-
-
-def mean(a: Plain, axis: Any = None, *more: Any, skip_nan: Any = False, **others: Any) -> Any:
-    if more or others:
-        return None
-    if a.dtype.kind == "f" or a.itemsize == 8:
-        dtype = a.dtype if a.itemsize == 4 else _F64
-        return _reduced(_mean, a, axis, dtype, skip_nan, a, None)
-    sums = total(a, axis) if a.size < 2**31 else None
-    return None if sums is None else sums / (a.size if axis is None else a.shape[axis])
-
-
-def _in_floats(a: Plain) -> Plain:
-    """The library's statistics of narrow integers are f32, where NumPy's are f64."""
-    return a if a.dtype.kind == "f" or a.itemsize == 8 else a.astype(_F64)
-
-
-def average(a: Plain, axis: Any = None, weights: Any = None, *more: Any, **others: Any) -> Any:
-    if more or others or weights is None:
-        return None if more or others else mean(a, axis)
-    if not is_plain(weights) or weights.shape != a.shape:
-        return None
-    if a.dtype.kind == "f" and a.dtype != weights.dtype:
-        return None
-    a = _in_floats(a)
-    found = _reduced(_mean, a, axis, a.dtype if a.itemsize == 4 else _F64, False, a, weights)
-    # A NaN may come of weights that sum to 0, which is an error.
-    if found is None or (np.isnan(found).any() if found.ndim else found != found):
-        return None
-    return found
-
-
-def _spread(is_root: bool) -> Way:
+def _sorting(by_index: bool) -> Way:
     def way(
-        a: Plain, axis: Any = None, *more: Any, ddof: Any = 0, skip_nan: Any = False, **others: Any
+        a: Plain,
+        axis: Any = -1,
+        kind: Any = None,
+        *,
+        stable: Any = None,
+        descending: Any = None,
+        nan_last: Any = True,
+        out: Any = None,
     ) -> Any:
-        if more or others:
+        dim = dim_of(a, 0 if axis is None and a.ndim == 1 else axis)
+        if dim is None or kind not in _KINDS:
             return None
-        a = _in_floats(a)
-        dtype = a.dtype if a.itemsize == 4 else _F64
-        between = (a, None, float(ddof)) if is_root else (None, a, None, float(ddof))
-        return _reduced(_variance, a, axis, dtype, skip_nan, *between, second=is_root)
+        if (found := room_for(out, a.shape, S64 if by_index else a.dtype)) is None:
+            return None
+        order, flags = (
+            DESCENDING if descending else ASCENDING,
+            INTO | NAN_LAST if nan_last else INTO,
+        )
+        if by_index:
+            is_done = _sort_index(context_for_host_data(), None, found, a, dim, order, flags)
+        else:
+            is_done = _sort(context_for_host_data(), found, a, dim, order, flags)
+        return found if is_done else None
 
     return way
 
 
-var, std = _spread(False), _spread(True)
-
-
-def cumsum(a: Plain, axis: Any = None, *more: Any, skip_nan: Any = False, **others: Any) -> Any:
-    dim = ALL_DIMS if axis is None else _dim_of(a, axis)
-    if more or others or dim is None:
-        return None
-    out = np.empty(a.shape, _SUMS[a.dtype])
-    if not _prefix_sum(
-        context_for_host_data(), out, a, 0, dim, INTO | SKIP_NAN if skip_nan else INTO
-    ):
-        return None
-    return out.ravel() if axis is None else out
-
-
-def sort(a: Plain, axis: Any = -1, *more: Any, **others: Any) -> Any:
-    if more or others or (dim := _dim_of(a, axis)) is None:
-        return None
-    out = np.empty(a.shape, a.dtype)
-    return out if _sort(context_for_host_data(), out, a, dim, *_IN_ORDER) else None
-
-
-def argsort(a: Plain, axis: Any = -1, *more: Any, **others: Any) -> Any:
-    if more or others or (dim := _dim_of(a, axis)) is None:
-        return None
-    out = np.empty(a.shape, _S64)
-    return out if _sort_index(context_for_host_data(), None, out, a, dim, *_IN_ORDER) else None
+sort, argsort = _sorting(False), _sorting(True)
 
 
 def lexsort(keys: Any) -> Any:
     """Along the last axis. Its operand is a sequence, so it is not for first()."""
     if type(keys) not in (tuple, list) or not keys:
         return None
-    if not all(is_plain(key) and key.shape == keys[0].shape for key in keys):
+    for key in keys:
+        if type(key) is not np.ndarray or key.shape != keys[0].shape:
+            return None
+    if not keys[0].ndim:
         return None
-    if not all(key.flags.c_contiguous and key.flags.aligned for key in keys):
-        return None
-    context = context_for_host_data()
-    arrays = [Array._wrap(key, context) for key in reversed(keys)]
-    table = np.array([(array.handle, 0, ASCENDING, NAN_LAST) for array in arrays], COLUMN)
-    out = np.empty(keys[0].shape, _S64)
-    return out if _lexsort(context, out, address(table), len(table), 0, INTO) else None
+    out = np.empty(keys[0].shape, S64)
+    return (
+        out if _lexsort(context_for_host_data(), out, [*keys[::-1]], len(keys), 0, INTO) else None
+    )
 
 
 def _partitioning(by_index: bool) -> Way:
-    def way(a: Plain, kth: Any = None, axis: Any = -1, *more: Any, **others: Any) -> Any:
-        if more or others or type(kth) is not int or (dim := _dim_of(a, axis)) is None:
+    def way(a: Plain, kth: Any, axis: Any = -1) -> Any:
+        if type(kth) is not int or (dim := dim_of(a, axis)) is None:
             return None
         length = a.shape[axis]
         if not -length <= kth < length:
             return None
-        out = np.empty(a.shape, _S64 if by_index else a.dtype)
+        out = np.empty(a.shape, S64 if by_index else a.dtype)
         values, indices = (None, out) if by_index else (out, None)
         is_done = _partition(
             context_for_host_data(), values, indices, a, kth % length, dim, *_IN_ORDER
@@ -231,51 +150,8 @@ def _partitioning(by_index: bool) -> Way:
 partition, argpartition = _partitioning(False), _partitioning(True)
 
 
-def _linear_quantiles(a: Plain, wanted: Plain, skip_nan: Any) -> Plain | None:
-    out = np.empty(wanted.size, a.dtype if a.dtype.kind == "f" else _F64)
-    flags = INTO | SKIP_NAN if skip_nan else INTO
-    line = a if a.ndim == 1 else a.ravel()
-    is_done = _quantile(context_for_host_data(), out, line, address(wanted), len(out), 0, 0, flags)
-    return out if is_done else None
-
-
-_HALF = np.array([0.5])
-
-
-def median(a: Plain, *more: Any, skip_nan: Any = False, **others: Any) -> Any:
-    found = None if more or others else _linear_quantiles(a, _HALF, skip_nan)
-    return None if found is None else found[0]
-
-
-@functools.cache
-def _type_of_quantiles(function: Any, dtype: np.dtype[Any], is_list: bool) -> np.dtype[Any]:
-    return numpy_type(function, np.empty(0, dtype), [0.5] if is_list else 0.5)
-
-
-def _quantiles(function: Any, whole: int, numbers: tuple[type, ...]) -> Way:
-    def way(a: Plain, q: Any = None, *more: Any, skip_nan: Any = False, **others: Any) -> Any:
-        is_list = type(q) is list
-        given = q if is_list else [q]
-        if more or others or not given or a.dtype == _BOOL:
-            return None
-        if not all(type(each) in numbers and 0 <= each <= whole for each in given):
-            return None
-        found = _linear_quantiles(a, np.array([each / whole for each in given]), skip_nan)
-        if found is None:
-            return None
-        found = found.astype(_type_of_quantiles(function, a.dtype, is_list), copy=False)
-        return found if is_list else found[0]
-
-    return way
-
-
-# NumPy's quantile gives an element, in its own type, for the integers 0 and 1.
-quantile = _quantiles(np.quantile, 1, (float,))
-percentile = _quantiles(np.percentile, 100, (float, int))
-
-
 def search(table: Plain, queries: Plain, side: int) -> Any:
-    out = np.empty(queries.shape, _S64)
+    out = np.empty(queries.shape, S64)
     return out if _search(context_for_host_data(), out, table, queries, side, *_IN_ORDER) else None
 
 
@@ -293,62 +169,102 @@ def _search_in_part(table: Plain, sorter: Any, queries: Plain, side: int) -> Any
     return starts + search(keys, queries, side) - search(places, starts, 0) if len(keys) else starts
 
 
-def searchsorted(
-    a: Plain, v: Any = None, side: Any = "left", sorter: Any = None, *more: Any, **others: Any
-) -> Any:
-    is_scalar = isinstance(v, np.generic)
-    queries = np.array([v]) if is_scalar else v
-    if more or others or not is_plain(queries) or queries.dtype != a.dtype or a.ndim != 1:
-        return None
-    if type(side) is not str or side not in ("left", "right"):
-        return None
-    found = search(a, queries, int(side == "right")) if sorter is None else None
-    if found is None and len(a) >= 4096 * queries.size:
-        if sorter is not None and not (
-            is_plain(sorter) and sorter.dtype.kind in "iu" and sorter.shape == a.shape
-        ):
-            return None
-        found = _search_in_part(a, sorter, queries.copy(), int(side == "right"))
-    return found[0] if is_scalar and found is not None else found
+# The scalars that one of Python's own numbers holds exactly.
+_NUMBERS: dict[type, type] = {
+    **{np.dtype(code).type: int for code in "bhilqBHILQ"},
+    **{np.dtype(code).type: float for code in "fd"},
+    **{int: int, float: float},
+}
 
 
-def take(a: Plain, indices: Any = None, axis: Any = None, *more: Any, **others: Any) -> Any:
-    dim = _dim_of(a, 0 if axis is None and a.ndim == 1 else axis)
-    if more or others or dim is None or not is_plain(indices) or indices.ndim != 1:
+def searchsorted(a: Plain, v: Any, side: Any = "left", sorter: Any = None) -> Any:
+    if type(side) is not str or not ((is_right := side == "right") or side == "left"):
         return None
-    if indices.dtype.kind not in "iu" or indices.itemsize < 4:
+    if sorter is not None and type(sorter) is not np.ndarray:
         return None
-    shape = list(a.shape)
-    shape[~dim] = len(indices)
-    out = np.empty(shape, a.dtype)
+    number = _NUMBERS.get(type(v))
+    if number and (place := search_for_one(a, sorter, number(v), is_right)) >= 0:
+        return np.int64(place)
+    if a.ndim != 1 or (
+        sorter is not None and (sorter.dtype.kind not in "iu" or sorter.shape != a.shape)
+    ):
+        return None
+    queries = v if number is None else np.array([v])
+    if not is_plain(queries) or queries.dtype != a.dtype:
+        return None
+    if len(a) >= 4096 * queries.size and (sorter is not None or not a.flags.c_contiguous):
+        found = _search_in_part(a, sorter, queries.copy(), is_right)
+    else:
+        table = a if sorter is None else take(a, sorter)
+        found = None if table is None else search(table, queries, is_right)
+    return found if number is None or found is None else found[0]
+
+
+def take(a: Plain, indices: Any, axis: Any = None, out: Any = None, mode: Any = "raise") -> Any:
+    """Every mode does the same with indices that are within the axis."""
+    dim = dim_of(a, 0 if axis is None and a.ndim == 1 else axis)
+    if dim is None or not is_plain(indices) or indices.ndim != 1:
+        return None
+    if (
+        indices.dtype.kind not in "iu"
+        or indices.itemsize < 4
+        or mode not in ("raise", "wrap", "clip")
+    ):
+        return None
+    shape = (
+        indices.shape if a.ndim == 1 else (*a.shape[:~dim], len(indices), *a.shape[a.ndim - dim :])
+    )
+    found = np.empty(shape, a.dtype)
     try:
-        return out if _gather(context_for_host_data(), out, a, indices, dim, INTO) else None
+        if not _gather(context_for_host_data(), found, a, indices, dim, INTO):
+            return None
     except ValueError:  # an index is negative, or too great
         return None
-
-
-def take_along_axis(
-    a: Plain, indices: Any = None, axis: Any = -1, *more: Any, **others: Any
-) -> Any:
-    return take(a, indices, axis, *more, **others) if a.ndim == 1 else None
-
-
-def unique(a: Plain, *more: Any, **others: Any) -> Any:
-    made = Handle()
-    if more or others or not _unique(context_for_host_data(), made, None, None, None, a, 0):
+    if out is None:
+        return found
+    if room_for(out, shape, a.dtype) is None:
         return None
-    length = np.empty(_abi.MAX_DIMS, _S64)
-    _dims(length, made)
-    out = np.empty(length[0], a.dtype)
-    _read(out, out.nbytes, made)
+    out[...] = found
     return out
 
 
-def bincount(x: Plain, *more: Any, **others: Any) -> Any:
-    if more or others or x.ndim != 1 or x.dtype.kind not in "iu":
+def take_along_axis(a: Plain, indices: Any, axis: Any = -1) -> Any:
+    return take(a, indices, axis) if a.ndim == 1 else None
+
+
+def unique(
+    a: Plain,
+    return_index: Any = False,
+    return_inverse: Any = False,
+    return_counts: Any = False,
+    *,
+    sorted: Any = True,
+) -> Any:
+    made = Handle()
+    index = Handle() if return_index else None
+    inverse = Handle() if return_inverse else None
+    counts = Handle() if return_counts else None
+    if not _unique(context_for_host_data(), made, index, inverse, counts, a, INDEX_64):
         return None
-    keys = sort(x)
-    if keys is None or keys[0] < 0 or (bins := int(keys[-1]) + 1) > 2**40:
+    values = fetch(made, np.empty, a.dtype)
+    if not (index or inverse or counts):
+        return values
+    shapes = ((index, -1), (inverse, a.shape), (counts, -1))
+    return values, *(fetch(each, np.empty, S64).reshape(shape) for each, shape in shapes if each)
+
+
+def bincount(x: Plain, /, *, minlength: Any = 0) -> Any:
+    if x.ndim != 1 or x.dtype.kind not in "iu" or type(minlength) is not int or minlength < 0:
         return None
-    out = np.empty(bins, _S64)
-    return out if _key_bounds(context_for_host_data(), None, None, out, keys, bins, INTO) else None
+    # Read as unsigned, a negative key is the greatest.
+    context, unsigned = context_for_host_data(), x.view(x.dtype.char.upper())
+    greatest = np.empty(1, unsigned.dtype)
+    if not _reduce(context, greatest, unsigned, _MAX, ALL_DIMS, INTO):
+        return None
+    last = greatest.item()
+    if (x.dtype.kind == "i" and last >> (8 * x.itemsize - 1)) or (
+        bins := max(last + 1, minlength)
+    ) > 2**40:
+        return None
+    out = np.empty(bins, S64)
+    return out if _key_bounds(context, None, None, out, x, bins, INTO | UNSORTED) else None

@@ -6,19 +6,29 @@ from typing import Any
 
 import numpy as np
 
+from ._abi import ASCENDING, NAN_LAST, functions
+from ._context import context_for_host_data
+from ._native import Handle, fetch
 from ._plain import Plain, Way, argsort, is_plain, search, sort, unique
+
+_intersection = functions["scl_set_intersection"].on_buffers
 
 # So many queries are searched for in order, as the table is then read through the cache.
 _FEWEST_TO_SORT = 2**15
 
 
+def _is_dense(a: Plain) -> bool:
+    flags = a.flags
+    return flags.c_contiguous and flags.aligned
+
+
 def _of_two(work: Callable[[Plain, Plain], Any]) -> Way:
     @functools.wraps(work)
-    def way(a: Plain, b: Any = None, *more: Any, **others: Any) -> Any:
-        if more or others or not is_plain(b) or a.dtype != b.dtype or a.dtype.kind == "b":
+    def way(a: Plain, b: Any) -> Any:
+        if not is_plain(b) or a.dtype != b.dtype or a.dtype.kind == "b":
             return None
-        are_dense = all(x.flags.c_contiguous and x.flags.aligned and x.ndim == 1 for x in (a, b))
-        return work(a, b) if are_dense else None
+
+        return work(a, b) if a.ndim == b.ndim == 1 and _is_dense(a) and _is_dense(b) else None
 
     return way
 
@@ -37,7 +47,12 @@ def _are_in(queries: Plain, members: Plain) -> Any:
     return found
 
 
-isin = _of_two(_are_in)
+_isin = _of_two(_are_in)
+
+
+def isin(a: Plain, b: Any, assume_unique: Any = False, invert: Any = False) -> Any:
+    found = _isin(a, b)
+    return ~found if invert and found is not None else found
 
 
 @_of_two
@@ -47,8 +62,10 @@ def union1d(a: Plain, b: Plain) -> Any:
 
 @_of_two
 def intersect1d(a: Plain, b: Plain) -> Any:
-    both = sort(np.concatenate((unique(a), unique(b))))
-    return both[:-1][both[:-1] == both[1:]]
+    context, made = context_for_host_data(), Handle()
+    _intersection(context, made, sort(a), sort(b), ASCENDING, NAN_LAST)
+    found = fetch(made, np.empty, a.dtype)
+    return found[:-1] if len(found) and found[-1] != found[-1] else found  # no NaN equals another
 
 
 @_of_two

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _abi, _plain
+from . import _abi, _plain, _plain_reductions
 from ._abi import functions
 from ._array import Array
 from ._axes import Axis, Reduced, numpy_type
@@ -14,6 +14,7 @@ from ._call import Call, Input, Operand, convert, dim_of, operand, operation, wr
 from ._dtypes import promote_types
 from ._host import Use
 from ._native import Function
+from ._series import fit_for, with_zeros_for_nulls
 from ._tensors import has_tensors, takes_tensors
 
 _reduce = functions["scl_reduce"]
@@ -30,14 +31,18 @@ REDUCTIONS = (
 COUNTING = ("argmin", "argmax", "count_nonzero", "count")
 
 
-def operand_of(op: str, data: Input, skip_nan: bool) -> Operand:
-    """The elements of a reduction, which can do nothing with a null but leave it out."""
+def operand_of(op: str, data: Input, skip_nan: bool, is_whole: bool = False) -> Operand:
+    """The elements of a reduction. A null stands as NaN, unless that would give a false number."""
+    data = fit_for(op, data, skip_nan, is_whole)
+    if op in ("any", "count_nonzero"):
+        data = with_zeros_for_nulls(data)
     use = Use.ORDERED if "min" in op or "max" in op else Use.ROUNDED
-    return operand(data, Use.KEPT if op in ("sum", "prod") else use, nulls=skip_nan)
+    nulls = skip_nan or op not in ("argmin", "argmax")
+    return operand(data, Use.KEPT if op in ("sum", "prod") else use, nulls=nulls)
 
 
 def weights_of(weights: Input | None) -> Operand | None:
-    return None if weights is None else operand(weights, Use.ROUNDED, nulls=False)
+    return None if weights is None else operand(weights, Use.ROUNDED)
 
 
 class _Reduction:
@@ -94,7 +99,7 @@ class _Reduction:
 
 
 def _in_own_type(op: str, a: Input, axis: Axis, keepdims: bool, skip_nan: bool) -> Any:
-    job = _Reduction(operand_of(op, a, skip_nan), axis, keepdims, skip_nan)
+    job = _Reduction(operand_of(op, a, skip_nan, axis != ()), axis, keepdims, skip_nan)
     return job.result(job.reduce(op))
 
 
@@ -103,7 +108,7 @@ def _terms(a: Input, dtype: DTypeLike | None, skip_nan: bool) -> Operand:
         return operand_of("sum", a, skip_nan)
     if np.dtype(dtype).kind in "iub":
         return convert(operand(a, Use.KEPT, nulls=False), dtype)
-    return convert(operand(a, Use.ROUNDED, nulls=skip_nan), dtype)
+    return convert(operand(a, Use.ROUNDED), dtype)
 
 
 def _accumulate(
@@ -114,7 +119,7 @@ def _accumulate(
     return job.result(job.reduce(op), numpy_type(np.sum, job.array, dtype=dtype))
 
 
-@_plain.first(_plain.total)
+@_plain.first(_plain_reductions.total)
 @takes_tensors
 def sum(
     a: Input,
@@ -129,7 +134,7 @@ def sum(
     return written(_accumulate("sum", a, axis, dtype, keepdims, skip_nan), out)
 
 
-@_plain.first(_plain.product)
+@_plain.first(_plain_reductions.product)
 @takes_tensors
 def prod(
     a: Input,
@@ -144,7 +149,7 @@ def prod(
     return written(_accumulate("prod", a, axis, dtype, keepdims, skip_nan), out)
 
 
-@_plain.first(_plain.least)
+@_plain.first(_plain_reductions.least)
 @takes_tensors
 def min(
     a: Input,
@@ -158,7 +163,7 @@ def min(
     return written(_in_own_type("min", a, axis, keepdims, skip_nan), out)
 
 
-@_plain.first(_plain.greatest)
+@_plain.first(_plain_reductions.greatest)
 @takes_tensors
 def max(
     a: Input,
@@ -172,7 +177,7 @@ def max(
     return written(_in_own_type("max", a, axis, keepdims, skip_nan), out)
 
 
-@_plain.first(_plain.argmin)
+@_plain.first(_plain_reductions.argmin)
 @takes_tensors
 def argmin(
     a: Input,
@@ -187,7 +192,7 @@ def argmin(
     return written(_in_own_type("argmin", a, axis, keepdims, skip_nan), out, "same_kind")
 
 
-@_plain.first(_plain.argmax)
+@_plain.first(_plain_reductions.argmax)
 @takes_tensors
 def argmax(
     a: Input,
@@ -202,7 +207,7 @@ def argmax(
     return written(_in_own_type("argmax", a, axis, keepdims, skip_nan), out, "same_kind")
 
 
-@_plain.first(_plain.is_any)
+@_plain.first(_plain_reductions.is_any)
 @takes_tensors
 def any(
     a: Input,
@@ -216,7 +221,7 @@ def any(
     return written(_in_own_type("any", a, axis, keepdims, skip_nan), out)
 
 
-@_plain.first(_plain.are_all)
+@_plain.first(_plain_reductions.are_all)
 @takes_tensors
 def all(
     a: Input,
@@ -230,7 +235,7 @@ def all(
     return written(_in_own_type("all", a, axis, keepdims, skip_nan), out)
 
 
-@_plain.first(_plain.count_nonzero)
+@_plain.first(_plain_reductions.count_nonzero)
 @takes_tensors
 def count_nonzero(
     a: Input, axis: Axis = None, *, keepdims: bool = False, skip_nan: bool = False
@@ -239,7 +244,7 @@ def count_nonzero(
     return _in_own_type("count_nonzero", a, axis, keepdims, skip_nan)
 
 
-@_plain.first(_plain.count)
+@_plain.first(_plain_reductions.count)
 @takes_tensors
 def count(a: Input, axis: Axis = None, *, keepdims: bool = False, skip_nan: bool = False) -> Any:
     """How many elements there are, or with `skip_nan` how many numbers."""
@@ -272,7 +277,7 @@ def _mean_of(job: _Reduction) -> Any:
     return job.result(job.run(_mean, [True])[0], dtype)
 
 
-@_plain.first(_plain.mean)
+@_plain.first(_plain_reductions.mean)
 @takes_tensors
 def mean(
     a: Input,
@@ -288,7 +293,7 @@ def mean(
     return written(_cast(_mean_of(job), dtype), out)
 
 
-@_plain.first(_plain.average)
+@_plain.first(_plain_reductions.average)
 @takes_tensors
 def average(
     a: Input,
@@ -320,7 +325,7 @@ def _spread(job: _Reduction, ddof: float, root: bool) -> Any:
     return job.result(job.run(_variance, [not root, root], float(ddof))[0], dtype)
 
 
-@_plain.first(_plain.var)
+@_plain.first(_plain_reductions.var)
 @takes_tensors
 def var(
     a: Input,
@@ -338,7 +343,7 @@ def var(
     return written(_cast(_spread(job, ddof, root=False), dtype), out)
 
 
-@_plain.first(_plain.std)
+@_plain.first(_plain_reductions.std)
 @takes_tensors
 def std(
     a: Input,
@@ -356,7 +361,7 @@ def std(
     return written(_cast(_spread(job, ddof, root=True), dtype), out)
 
 
-@_plain.first(_plain.cumsum)
+@_plain.first(_plain_reductions.cumsum)
 @operation
 def cumsum(
     a: Input,

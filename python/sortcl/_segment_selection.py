@@ -71,7 +71,7 @@ def quantile_segments(
     An empty segment gives NaN. So every method gives float32 for floats of up to 32 bits, and
     float64 for all else.
     """
-    keys = require_1d(operand(values, nulls=skip_nan), "values")
+    keys = require_1d(operand(values), "values")
     bounds = _offsets_operand(offsets)
     code = choose(get_args(Method), method, "method")
     wanted = np.array(q, np.float64, order="C")

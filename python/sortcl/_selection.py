@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _abi, _direct, _pieces, _plain
+from . import _abi, _direct, _pieces, _plain, _plain_reductions
 from ._abi import functions
 from ._array import Array
 from ._axes import Axis, Reduced, numpy_type
@@ -30,7 +30,7 @@ from ._call import (
 from ._encoded import encodes
 from ._host import Use
 from ._native import address
-from ._series import series_of
+from ._series import fit_for, series_of
 from ._sorting import Selected, argsort, lines, order_of, require_no_fields, returned, sort
 from ._tensors import takes_tensors
 from ._weighted_quantiles import weighted_quantiles
@@ -212,7 +212,7 @@ def _quantiles(
     skip_nan: bool,
 ) -> Any:
     """`function` is NumPy's quantile or percentile, which sets the type and checks `given`."""
-    keys = operand(a, nulls=skip_nan)
+    keys = operand(fit_for("quantile", a, skip_nan, axis != () and weights is None))
     code = choose(_METHODS, method, "method")
     dtype = numpy_type(function, keys, given, method=method)
     q = np.asarray(np.true_divide(given, 100) if function is np.percentile else given)
@@ -231,7 +231,7 @@ def _quantiles(
     return Call(keys).result(convert(found.reshape((*q.shape, *reduced.shape)), dtype))
 
 
-@_plain.first(_plain.quantile)
+@_plain.first(_plain_reductions.quantile)
 @takes_tensors
 def quantile(
     a: Input,
@@ -249,7 +249,7 @@ def quantile(
     return written(_quantiles(np.quantile, a, q, axis, method, keepdims, weights, skip_nan), out)
 
 
-@_plain.first(_plain.percentile)
+@_plain.first(_plain_reductions.percentile)
 @takes_tensors
 def percentile(
     a: Input,
@@ -267,7 +267,7 @@ def percentile(
     return written(_quantiles(np.percentile, a, q, axis, method, keepdims, weights, skip_nan), out)
 
 
-@_plain.first(_plain.median)
+@_plain.first(_plain_reductions.median)
 @takes_tensors
 def median(
     a: Input,
@@ -279,7 +279,7 @@ def median(
     skip_nan: bool = False,
 ) -> Any:
     """As numpy.median. The input is left as it is, even with `overwrite_input`."""
-    keys = operand(a, nulls=skip_nan)
+    keys = operand(fit_for("quantile", a, skip_nan, axis != ()))
     dtype = numpy_type(np.median, keys)
     reduced = Reduced(keys.shape, axis, keepdims)
     call = Call(keys)

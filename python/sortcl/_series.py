@@ -52,6 +52,13 @@ class Series(NamedTuple):
             )
         return values
 
+    @property
+    def would_round(self) -> bool:
+        """Whether it has nulls, and numbers in their own order that no float holds."""
+        if self.valid is None or self.ranks is not None or self.values.dtype.kind not in "iu":
+            return False
+        return not holds(np.dtype(np.float64), self.values[self.valid])
+
     def refusal(self, what: str, advice: str) -> TypeError:
         return TypeError(f"a {type(self.source).__name__} has {what}; {advice}")
 
@@ -143,3 +150,29 @@ def columns_of(data: Any) -> list[Any]:
     if _is_one_of(data, "pandas", "DataFrame"):
         return [column for _, column in data.items()]
     return []
+
+
+def with_zeros_for_nulls(data: Any) -> Any:
+    """Of a column or a table. Anything else is returned as it is."""
+    if (series := series_of(data)) is not None and series.valid is not None:
+        return np.where(series.valid, series.elements(may_round=True), 0)
+    columns = columns_of(data)
+    if all(series_of(column) is None for column in columns):
+        return data
+    return np.stack([np.asarray(with_zeros_for_nulls(column)) for column in columns], -1)
+
+
+def fit_for(op: str, data: Any, skip_nan: bool, is_whole: bool) -> Any:
+    """What a reduction takes for a column whose integers would be rounded to stand beside NaNs.
+
+    Anything else is returned as it is, and so is a column whose result would be a rounded element.
+    """
+    series = series_of(data)
+    if series is None or series.valid is None or not series.would_round:
+        return data
+    if op in ("argmin", "argmax"):
+        ranks = np.unique(series.values, return_inverse=True)[1]
+        return np.where(series.valid, ranks, np.nan) if skip_nan else data
+    if op in ("sum", "prod") or (is_whole and not skip_nan):
+        return series.elements(may_round=True)
+    return series.values[series.valid] if is_whole and op in ("min", "max", "quantile") else data

@@ -9,6 +9,7 @@ import operator
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _abi, _native
 from ._array import Array
-from ._call import Call, Input, choose, operand, ordering, require_1d
+from ._call import Call, Input, Operand, choose, operand, ordering, require_1d
 from ._host import Use
 from ._native import Function, address
 from ._selection import _METHODS, Method
@@ -82,8 +83,26 @@ class Cost(NamedTuple):
     bytes_received: int
 
 
+def _raise_on_all(comm: Any, own: BaseException | None) -> None:
+    """Returns only if no rank has an exception."""
+    kinds = (KeyboardInterrupt, MemoryError, OverflowError, TypeError, ValueError)
+    kind = next((each for each in kinds if isinstance(own, each)), RuntimeError)
+    cause = None if own is None else (kind, str(own) or type(own).__name__)
+    failures = comm.allgather(cause)
+    if own is not None and not isinstance(own, Exception):
+        raise own
+    for rank, failure in enumerate(failures):
+        if failure is not None:
+            raise failure[0](f"on rank {rank}, {failure[1]}") from own
+
+
 class _Collective(Call):
-    may_stop = False  # as a rank that started the call again would be out of step
+    def __init__(self, comm: Any, *operands: Operand | None) -> None:
+        super().__init__(*operands)
+        self.comm = comm
+
+    def invoke(self, function: Function, *arguments: Any) -> None:
+        function.in_step(partial(_raise_on_all, self.comm), *arguments)
 
 
 @contextmanager
@@ -91,17 +110,13 @@ def _together(comm: Any) -> Iterator[Any]:
     """Gives the MPI_Comm. An exception in the block, on any rank, is raised on all."""
     if not isinstance(comm, MPI.Intracomm) or comm == MPI.COMM_NULL:
         raise TypeError(f"comm is {comm!r} but must be an mpi4py intracommunicator")
-    own: Exception | None = None
+    own: BaseException | None = None
     try:
         handle = MPI._handleof(comm)
         yield int(np.uint32(handle).view(np.int32)) if MPI._sizeof(MPI.Comm) == 4 else handle
-    except Exception as error:
+    except (Exception, KeyboardInterrupt) as error:
         own = error
-    kinds = (MemoryError, OverflowError, TypeError, ValueError)
-    kind = next((each for each in kinds if isinstance(own, each)), RuntimeError)
-    for rank, failure in enumerate(comm.allgather(None if own is None else (kind, str(own)))):
-        if failure is not None:
-            raise failure[0](f"on rank {rank}, {failure[1]}") from own
+    _raise_on_all(comm, own)
 
 
 def _int64(value: int) -> int:
@@ -119,7 +134,7 @@ def sort(
     """This rank's even share of the stable sort."""
     with _together(comm) as handle:
         keys = require_1d(operand(a), "a")
-        call = _Collective(keys)
+        call = _Collective(comm, keys)
         arguments = (call.input(keys), *ordering(descending, nan_last), handle)
     return call.result(call.new(_sort, [True], *arguments)[0])
 
@@ -136,7 +151,7 @@ def sort_by_key(
     """As sort(), and each of `values` moves with its key."""
     with _together(comm) as handle:
         lines = require_1d(operand(keys), "keys"), require_1d(operand(values, Use.KEPT), "values")
-        call = _Collective(*lines)
+        call = _Collective(comm, *lines)
         arguments = (*map(call.input, lines), *ordering(descending, nan_last), handle)
     return Pairs(*_results(call, call.new(_sort_by_key, [True, True], *arguments)))
 
@@ -153,7 +168,7 @@ def topk(
     """The sortcl.topk of all of the data, on every rank."""
     with _together(comm) as handle:
         keys = require_1d(operand(input, nulls=nan_last or not largest), "input")
-        call = _Collective(keys)
+        call = _Collective(comm, keys)
         order, flags = ordering(largest, nan_last)
         arguments = (call.input(keys), _int64(k), order, flags | _abi.INDEX_64, handle)
     return Selected(*_results(call, call.new(_topk, [True, True], *arguments)))
@@ -170,8 +185,8 @@ def quantile(
 ) -> Any:
     """The exact quantiles of all of the data, on every rank, in the types of scl_quantile."""
     with _together(comm) as handle:
-        keys = operand(a, nulls=skip_nan).reshape(-1)
-        call = _Collective(keys)
+        keys = operand(a).reshape(-1)
+        call = _Collective(comm, keys)
         wanted = np.array(q, np.float64, order="C")
         options = (choose(_METHODS, method, "method"), _abi.SKIP_NAN if skip_nan else 0)
         arguments = (call.input(keys), address(wanted), wanted.size, *options, handle)
@@ -184,9 +199,9 @@ def mean(
 ) -> Any:
     """The weighted mean of all of the data, on every rank, in the types of scl_mean."""
     with _together(comm) as handle:
-        data = operand(a, Use.ROUNDED, nulls=skip_nan)
-        factors = None if weights is None else operand(weights, Use.ROUNDED, nulls=False)
-        call = _Collective(data, factors)
+        data = operand(a, Use.ROUNDED)
+        factors = None if weights is None else operand(weights, Use.ROUNDED)
+        call = _Collective(comm, data, factors)
         inputs = (call.input(data), None if factors is None else call.input(factors))
         arguments = (*inputs, _abi.SKIP_NAN if skip_nan else 0, handle)
     return call.result(call.new(_mean, [True], *arguments)[0].reshape(()))
@@ -200,7 +215,7 @@ def coo_sort(matrix: Any, comm: Any = MPI.COMM_WORLD) -> Rows:
     """
     with _together(comm) as handle:
         entries = _entries(matrix)
-        call = _Collective(*entries[:3])
+        call = _Collective(comm, *entries[:3])
         starts = np.empty(comm.size + 1, np.int64)
         inputs = [None if part is None else call.input(part) for part in entries[:3]]
         arguments = (address(starts), *inputs, *map(_int64, entries.shape), 0, handle)

@@ -1,5 +1,8 @@
 """sortcl.mpi against NumPy. Each rank runs this under `-m mpi4py`, so one failure ends all."""
 
+import os
+import signal
+
 import numpy as np
 import pytest
 import scipy.sparse
@@ -44,3 +47,25 @@ entries = np.lexsort((columns, rows))
 first, end = found.starts[comm.rank : comm.rank + 2]
 assert_array_equal(found.matrix.data, entries[(rows[entries] >= first) & (rows[entries] < end)])
 assert sum(comm.allgather(found.matrix.nnz)) == keys.size
+
+
+def interrupted_on_the_last(handler):
+    """The signal comes within the library's call, from the log of this rank's own sort."""
+    lines = []
+
+    def listen(line):
+        if last and not lines:
+            os.kill(os.getpid(), signal.SIGINT)
+        lines.append(line)
+
+    signal.signal(signal.SIGINT, handler)
+    with sortcl.Context("host") as context:
+        context.set_log(listen)
+        return sortcl.mpi.sort(keys[own]), sum("scl_sort on" in line for line in lines)
+
+
+with pytest.raises(KeyboardInterrupt):
+    interrupted_on_the_last(signal.default_int_handler)
+found, sorts = interrupted_on_the_last(lambda *_: None)
+assert_array_equal(found, keys[order][share])
+assert comm.allreduce(sorts, MPI.MIN) >= 2  # every rank started again

@@ -311,6 +311,18 @@ def test_a_real_signal_during_a_sort_in_place(host, tmp_path, layout):
     pairs.check()
 
 
+@pytest.mark.usefixtures("handles_sigint")
+def test_a_sort_in_place_that_was_stopped_and_starts_again_is_stable(host):
+    keys = np.random.default_rng(1).integers(0, 1 << 18, 1 << 21)
+    order, values, heard = np.argsort(keys, kind="stable"), np.arange(len(keys)), []
+    signal.signal(signal.SIGINT, lambda *_: heard.append(True))
+    sender = signal_once_busy(host)
+    sortcl.sort_by_key(keys, values, out=(keys, values))
+    sender.join()
+    assert len(heard) == 1
+    assert_array_equal(values, order)
+
+
 def test_a_program_that_ignores_ctrl_c_or_dies_of_it_still_does():
     program = """if True:
         import os, signal, numpy as np, sortcl

@@ -169,3 +169,70 @@ def test_neighbours_of_many_queries(host, dtype, queries):
     scores, indices = sortcl.knn(points, wanted, 5)
     assert_identical(indices, np.argsort(distances, kind="stable")[:, :5])
     assert_identical(scores, np.sort(distances)[:, :5])
+
+
+REDUCTIONS = (
+    "sum",
+    "prod",
+    "mean",
+    "var",
+    "std",
+    "min",
+    "max",
+    "any",
+    "all",
+    "argmax",
+    "nanargmin",
+)
+WITH_OPTIONS = [
+    *(
+        (name, (), {"axis": axis, "keepdims": True})
+        for name in (*REDUCTIONS, "median")
+        for axis in (None, 1)
+    ),
+    *((name, (), {"dtype": float}) for name in ("sum", "mean", "std", "cumsum")),
+    *((name, (), {"kind": "stable"}) for name in ("sort", "argsort")),
+    *(("quantile", (0.3,), {"method": method, "axis": 0}) for method in ("lower", "midpoint")),
+    ("percentile", ((10, 50), 1), {}),
+    ("var", (0, None, None, 1), {}),
+    ("take", (np.array([2, 0]), 1), {"mode": "clip"}),
+]
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i8", "f4"])
+@pytest.mark.parametrize(("name", "arguments", "options"), WITH_OPTIONS)
+def test_options_take_the_short_way(monkeypatch, dtype, name, arguments, options):
+    monkeypatch.delattr(sortcl._call.Call, "__init__")  # which the general way needs
+    array = np.random.default_rng(1).integers(0, 4, (2, 3, 5)).astype(dtype)
+    expected = getattr(np, name)(array, *arguments, **options)
+    results = [getattr(sortcl, name)(array, *arguments, **options)]
+    if name not in ("percentile", "var"):
+        results.append(np.empty_like(expected))
+        assert getattr(sortcl, name)(array, *arguments, **options, out=results[1]) is results[1]
+    for found in results:
+        assert (found.dtype, found.shape) == (expected.dtype, expected.shape)
+        np.testing.assert_allclose(found.astype(float), expected.astype(float), 1e-6)
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_one_search_reads_the_table_where_it_lies(side):
+    for keys in (
+        np.float32([0.1, -1, 2, 0.1, 0]),
+        np.float64([np.nan, 1, np.inf, 1]),
+        np.uint8([3, 3, 1]),
+    ):
+        order = np.argsort(keys)
+        for table, sorter in (
+            (keys[order], None),
+            (keys[order].repeat(2)[::2], None),
+            (keys, order),
+        ):
+            for query in (*keys, 0.1, -0.0, 1, 300, -5, np.inf, np.nan):
+                expected = np.searchsorted(table, query, side, sorter)
+                assert_identical(sortcl.searchsorted(table, query, side, sorter), expected)
+
+
+def test_counts_refuse_a_negative_key():
+    assert sortcl.bincount(np.int8([1, 127]), minlength=200).nonzero()[0].tolist() == [1, 127]
+    with pytest.raises(ValueError, match="negative"):
+        sortcl.bincount(np.int8([1, -128]))

@@ -67,6 +67,41 @@ def test_a_null_in_a_result_is_a_nan(column):
     assert sortcl.mean(column([B + 1, None]), skip_nan=True) == float(B)
 
 
+@columns
+def test_a_null_gives_nan_only_where_it_counts(column):
+    numbers = column([3, 1, None, 0])
+    for name in ("sum", "prod", "min", "max", "mean", "var", "std", "median"):
+        assert np.isnan(getattr(sortcl, name)(numbers))
+    assert np.isnan(sortcl.quantile(numbers, 0.1))
+    assert np.isnan(sortcl.average([1, 2, 3, 4], weights=numbers))
+    assert_same(sortcl.cumsum(numbers), np.array([3, 4, np.nan, np.nan]))
+    assert_same(sortcl.reduce_by_key([0, 0, 1, 2], numbers).values, np.array([4, np.nan, 0]))
+    assert sortcl.count(numbers) == 4
+    assert sortcl.average(numbers, weights=[1, 1, 0, 2]) == 1
+    assert sortcl.average(numbers, weights=numbers, skip_nan=True) == 2.5
+    mask = [True, True, False, True]
+    assert sortcl.reduce_segments(numbers, [0, 4], "argmin", weights=mask).tolist() == [3]
+    assert sortcl.reduce_segments(numbers, [0, 2], "argmin").tolist() == [1]
+
+
+@columns
+def test_reductions_of_integers_that_no_float_holds(column):
+    numbers = column([B + 1, None, B + 3, B + 2])
+    assert all(np.isnan(f(numbers)) for f in (sortcl.sum, sortcl.max, sortcl.median))
+    assert sortcl.sum(numbers, skip_nan=True) == float(3 * B + 6)
+    assert int(sortcl.max(numbers, skip_nan=True)) == B + 3
+    assert int(sortcl.quantile(numbers, 0.5, method="lower", skip_nan=True)) == B + 2
+    assert sortcl.argmax(numbers, skip_nan=True) == 2
+
+
+@columns
+def test_a_null_is_neither_true_nor_false(column):
+    assert [sortcl.any(column([x, None])) for x in (0, B + 1)] == [False, True]
+    assert [sortcl.all(column([x, None])) for x in (0, B + 1)] == [False, True]
+    assert sortcl.count_nonzero(column([0, None, 5])) == 1
+    assert sortcl.any(pl.DataFrame({"a": [0, None], "b": [None, 1]}), 0).tolist() == [False, True]
+
+
 def test_nulls_come_after_nans():
     keys = pa.array([None, np.nan, 1.0, 2.0])
     assert sortcl.argsort(keys).tolist() == [2, 3, 1, 0]
@@ -79,15 +114,13 @@ def test_nulls_are_refused_where_they_would_mislead(column):
     small, large = column([1, None]), column([B + 1, None])
     for call in [
         *(lambda f=f: f(large) for f in (sortcl.sort, sortcl.unique, sortcl.Array)),
-        *(lambda f=f: f(small) for f in (sortcl.sum, sortcl.argmax, sortcl.all, sortcl.count)),
-        *(lambda f=f: f(small) for f in (sortcl.mean, sortcl.median, sortcl.cumsum)),
+        *(lambda f=f: f(small) for f in (sortcl.argmin, sortcl.argmax)),
         lambda: sortcl.searchsorted(large, B),
         lambda: sortcl.sort_by_key([1, 2], large),
-        lambda: sortcl.max(large, skip_nan=True),
+        lambda: sortcl.reduce_by_key([0, 0], large, "max", skip_nan=True),
         lambda: sortcl.sum(small, dtype="i8", skip_nan=True),
         lambda: sortcl.take([1, 2], small),
-        lambda: sortcl.average([1, 2], weights=small),
-        lambda: sortcl.reduce_by_key([0, 0], small),
+        lambda: sortcl.reduce_by_key([0, 0], small, "argmax", weights=[True, True]),
         lambda: sortcl.large.topk(small, 1),
         lambda: sortcl.Array(small, "i8"),
         lambda: sortcl.Array([1, 2]) != small,

@@ -6,8 +6,8 @@
 set(unoptimised
   "POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable -Dradix_count=__attribute__((minsize))radix_count")
 
-# limits/ runs the first two, and has the same limits as the third.
-set(taken Tour*.* Limited.* Variants.*/groups_of_896)
+# limits/ runs the first three, and has the same limits as the fourth.
+set(taken Tour*.* Limited.* Corrupted.* Variants.*/groups_of_896)
 
 # These are left to Suite.thorough. Their paths run with other types, and their types in other
 # set-ups.
@@ -40,7 +40,7 @@ set_tests_properties(Suite.types PROPERTIES ENVIRONMENT ${unoptimised})
 sortcl_add_family(forced_sorts */bitonic */sample_sort */overflow */radix Overflow.* ForcedPaths.*)
 sortcl_add_family(forced_selections */rounds */misled SelectPaths.*)
 sortcl_add_family(chunks */chunks */misled_chunks)
-sortcl_add_family(composites */composite)
+sortcl_add_family(composites */composite ClBlast.*)
 sortcl_add_family(variants *Variants.*)
 sortcl_add_family(rest *)
 

@@ -6,19 +6,22 @@
 #include <map>
 #include <numeric>
 #include <random>
+#include <set>
 #include <sortcl/sortcl.hpp>
 #include <sstream>
 
 #include "pci_gpus.h"
+#include "report.h"
 
 namespace {
 
 constexpr const char* kUsage =
-    "Usage: sortcl-info [--no-test | --all]\n"
+    "Usage: sortcl-info [--no-test | --all | --report]\n"
     "       sortcl-info --precompile TYPE... [--cuda] [--index-64]\n"
     "Lists the devices, says which is the default and why, and tests it.\n"
     "  --no-test     only lists\n"
     "  --all         tests every device\n"
+    "  --report      runs every kernel and a short benchmark, and prints a report to send us\n"
     "  --precompile  fills the disk cache for sorts and top-k of these types, such as f32\n"
     "  --cuda        does so for every CUDA GPU, and not for the default device\n"
     "  --index-64    does so for 64-bit indices, as Python uses\n"
@@ -96,8 +99,18 @@ bool test(const sortcl::Device& device) {
   std::vector<float> sorted = keys;
   std::sort(sorted.begin(), sorted.end());
 
+  std::set<std::string> fallbacks;
+  const auto hear = [](const char* line, void* lines) {
+    if (!variable("SORTCL_LOG").empty() && variable("SORTCL_LOG") != "0")
+      std::fprintf(stderr, "sort-cl: %s\n", line);
+    if (std::string(line).rfind("the host engine takes over", 0) == 0) {
+      static_cast<std::set<std::string>*>(lines)->emplace(line);
+    }
+  };
   try {
-    const sortcl::Array array(keys, sortcl::Context(device.index));
+    const sortcl::Context context(device.index);
+    context.set_log(hear, &fallbacks);
+    const sortcl::Array array(keys, context);
     const bool results[] = {
         report("transfer", [&] { return array.read<float>() == keys; }),
         report("sort", [&] { return sortcl::sort(array).read<float>() == sorted; }),
@@ -107,6 +120,7 @@ bool test(const sortcl::Device& device) {
           return sortcl::topk(array, 50, 0, SCL_ASCENDING)[1].read<uint32_t>() ==
                  std::vector(order.begin(), order.begin() + 50);
         })};
+    for (const std::string& line : fallbacks) std::printf("   On this driver %s\n", line.c_str());
     return std::count(std::begin(results), std::end(results), false) == 0;
   } catch (const sortcl::Error& error) {
     std::printf("FAILED: %s\n", error.what());
@@ -114,7 +128,7 @@ bool test(const sortcl::Device& device) {
   }
 }
 
-int run(const std::string& option) {
+int run(const std::string& option, const char* program) {
   const uint32_t version = sortcl::version();
   std::printf("sort-cl %u.%u.%u\n\n", version / 10000, version / 100 % 100, version % 100);
   const std::vector<sortcl::Device> devices = sortcl::devices();
@@ -128,10 +142,11 @@ int run(const std::string& option) {
 
   bool passed = true;
   for (const sortcl::Device& device : devices) {
-    if (option == "--all" || (option.empty() && device.index == chosen.index)) {
+    if (option == "--all" || (option != "--no-test" && device.index == chosen.index)) {
       passed = test(device) && passed;
     }
   }
+  if (option == "--report") passed = print_report(chosen, program) && passed;
   return passed ? 0 : 1;
 }
 
@@ -167,13 +182,14 @@ void precompile(const std::vector<std::string>& words) {
 int main(int argc, char** argv) {
   const std::string option = argc > 1 ? argv[1] : "";
   const bool precompiles = option == "--precompile";
-  if (!precompiles && (argc > 2 || (argc == 2 && option != "--no-test" && option != "--all"))) {
+  if (!precompiles && (argc > 2 || (argc == 2 && option != "--no-test" && option != "--all" &&
+                                    option != "--report"))) {
     const bool is_asked = option == "--help" || option == "-h";
     std::fputs(kUsage, is_asked ? stdout : stderr);
     return is_asked ? 0 : 2;
   }
   try {
-    if (!precompiles) return run(option);
+    if (!precompiles) return run(option, argv[0]);
     precompile({argv + 2, argv + argc});
     return 0;
   } catch (const std::exception& error) {

@@ -1,8 +1,12 @@
 // What every kernel file uses. The compiler defines:
-//   THREADS       the work-group size, a power of two that may be as small as 1
-//   REGISTERS     the limit for each thread on NVIDIA, or 0
-//   ALLOW_PTX     whether NVIDIA's inline assembly may replace a portable routine
-//   ON_CPU        whether the device is one
+//   THREADS          the work-group size, a power of two that may be as small as 1
+//   REGISTERS        the limit for each thread on NVIDIA, or 0
+//   ALLOW_PTX        whether NVIDIA's inline assembly may replace a portable routine
+//   ON_CPU           whether the device is one
+//   MESA             the version of Rusticl, such as 2601, or 0
+//   HAS_SUBNORMALS   whether f32 arithmetic keeps them
+//   LAUNCH_IN_PARTS  whether the host may split a launch that has too many threads
+// and those that subgroup.cl lists.
 #pragma once
 
 #include "shared/threads.h"
@@ -10,10 +14,26 @@
 // NVIDIA's assembler ignores a register limit for a kernel with a required size.
 #if REGISTERS
 #define KERNEL kernel void
+#elif REQUIRE_WIDTH
+#define KERNEL                                               \
+  kernel __attribute__((reqd_work_group_size(THREADS, 1, 1), \
+                        intel_reqd_sub_group_size(SUBGROUP_WIDTH))) void
 #else
 #define KERNEL kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void
 #endif
+
+// Mesa aborts at some loops that have an unrolling hint. It inlines what its device needs it to,
+// and llvmpipe takes minutes over a kernel in which Clang has inlined everything without
+// optimising.
+#if MESA
+#undef _Pragma
+#define _Pragma(hint)
+#endif
+#if MESA >= 2601
+#define INLINE static inline
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 // For a long function that the usual input never calls.
 #define RARE static __attribute__((noinline))
 
@@ -70,7 +90,20 @@ INLINE uint thread_index(void) {
 #else
 #define THREAD ((uint)get_local_id(0))
 #endif
+
+// Kernels learn their place in a launch only from these. A part of a launch has its first group and
+// the number of all groups as its offsets in the unused dimensions.
+#if LAUNCH_IN_PARTS
+#define GROUP ((uint)(get_group_id(0) + get_global_offset(1)))
+#define GROUPS MAX(get_num_groups(0), get_global_offset(2))
+#define GLOBAL_THREAD ((ulong)GROUP * THREADS + get_local_id(0))
+#define GLOBAL_THREADS ((ulong)GROUPS * THREADS)
+#else
 #define GROUP ((uint)get_group_id(0))
+#define GROUPS get_num_groups(0)
+#define GLOBAL_THREAD get_global_id(0)
+#define GLOBAL_THREADS get_global_size(0)
+#endif
 
 // Asks for a constant number of elements to be brought into the cache. NVIDIA's prefetch() does
 // nothing.

@@ -1,49 +1,36 @@
-// Sums and extremes across a work-group. A subgroup is up to 32 adjacent threads: a warp on NVIDIA,
-// and elsewhere just a way to divide work, with no lockstep assumed.
+// Sums and extremes across a work-group.
 #pragma once
 
-#include "common/common.cl"
-
-#define SUBGROUP_SIZE MIN(THREADS, FULL_SUBGROUP)
-#define SUBGROUPS (THREADS / SUBGROUP_SIZE)
-#define SUBGROUP (THREAD / SUBGROUP_SIZE)
-#define LANE (THREAD % SUBGROUP_SIZE)
-#define USE_PTX (ALLOW_PTX && THREADS >= 32)
+#include "common/subgroup.cl"
 
 // Every thread of the group calls each function here. Another barrier must come between two uses
 // of one Scan.
-#if USE_PTX
+#if HAS_SHUFFLE
 
 typedef struct {
   uint subgroup_sums[SUBGROUPS];
 } Scan;
 
-#define SUBGROUP_BARRIER() __asm__ volatile("bar.warp.sync -1;" ::: "memory")
-
-INLINE uint subgroup_sum(uint x) {
-  __asm__ volatile("redux.sync.add.u32 %0, %0, -1;" : "+r"(x));
-  return x;
-}
-
 INLINE uint group_exclusive_sum(local Scan* scan, uint x, uint* total) {
-  uint inclusive = x;
-  UNROLL for (uint distance = 1; distance < 32; distance *= 2) {
-    __asm__ volatile(
-        "{ .reg .u32 y; .reg .pred p; shfl.sync.up.b32 y|p, %0, %1, 0, -1; @p add.u32 %0, %0, y; }"
-        : "+r"(inclusive)
-        : "r"(distance));
-  }
-  if (LANE == 31) scan->subgroup_sums[SUBGROUP] = inclusive;
+  const uint inclusive = subgroup_inclusive_sum(x);
+  if (LANE == SUBGROUP_SIZE - 1) scan->subgroup_sums[SUBGROUP] = inclusive;
   LOCAL_BARRIER();
-  const uint sum = LANE < SUBGROUPS ? scan->subgroup_sums[LANE] : 0;
+  uint sum = LANE < SUBGROUPS ? scan->subgroup_sums[LANE] : 0, before = 0;
+  const uint first = sum;
+  // Narrow subgroups may outnumber their lanes.
+  UNROLL for (uint row = SUBGROUP_SIZE; row < SUBGROUPS; row += SUBGROUP_SIZE) {
+    const uint later = scan->subgroup_sums[row + LANE];
+    sum += later;
+    before += row + LANE < SUBGROUP ? later : 0;
+  }
   *total = subgroup_sum(sum);
-  return subgroup_sum(LANE < SUBGROUP ? sum : 0) + inclusive - x;
+  return subgroup_sum(before + (LANE < SUBGROUP ? first : 0)) + inclusive - x;
 }
 
-#define GROUP_FOLD(name, instruction, atomic, neutral)                    \
-  INLINE void name(local uint* total, uint x) {                           \
-    __asm__ volatile("redux.sync." instruction " %0, %0, -1;" : "+r"(x)); \
-    if (LANE == 0 && x != neutral) atomic(total, x);                      \
+#define GROUP_FOLD(name, ptx, join, atomic, neutral) \
+  INLINE void name(local uint* total, uint x) {      \
+    SUBGROUP_FOLD(x, ptx, join);                     \
+    if (LANE == 0 && x != neutral) atomic(total, x); \
   }
 
 #else
@@ -51,8 +38,6 @@ INLINE uint group_exclusive_sum(local Scan* scan, uint x, uint* total) {
 typedef struct {
   uint sums[SUBGROUPS][SUBGROUP_SIZE + 1];  // a subgroup's values, then their total
 } Scan;
-
-#define SUBGROUP_BARRIER() LOCAL_BARRIER()
 
 INLINE uint group_exclusive_sum(local Scan* scan, uint x, uint* total) {
   scan->sums[SUBGROUP][LANE] = x;
@@ -77,15 +62,15 @@ INLINE uint group_exclusive_sum(local Scan* scan, uint x, uint* total) {
   return before;
 }
 
-#define GROUP_FOLD(name, instruction, atomic, neutral) \
-  INLINE void name(local uint* total, uint x) {        \
-    if (x != neutral) atomic(total, x);                \
+#define GROUP_FOLD(name, ptx, join, atomic, neutral) \
+  INLINE void name(local uint* total, uint x) {      \
+    if (x != neutral) atomic(total, x);              \
   }
 
 #endif
 
 // Each folds every thread's `x` into `total`, which is ready after the next barrier.
-GROUP_FOLD(group_add, "add.u32", atomic_add, 0)
-GROUP_FOLD(group_or, "or.b32", atomic_or, 0)
-GROUP_FOLD(group_min, "min.u32", atomic_min, ~0u)
-GROUP_FOLD(group_max, "max.u32", atomic_max, 0)
+GROUP_FOLD(group_add, "add.u32", JOIN_ADD, atomic_add, 0)
+GROUP_FOLD(group_or, "or.b32", JOIN_OR, atomic_or, 0)
+GROUP_FOLD(group_min, "min.u32", min, atomic_min, ~0u)
+GROUP_FOLD(group_max, "max.u32", max, atomic_max, 0)

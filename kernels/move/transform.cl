@@ -6,7 +6,7 @@
 // before it.
 INLINE long first_bad(INDICES(indices), long count, ulong greatest, bool must_rise) {
   long first = LONG_MAX;
-  for (long base = FIRST_ELEMENT; base < count; base += ELEMENTS_PER_THREAD * get_global_size(0)) {
+  for (long base = FIRST_ELEMENT; base < count; base += ELEMENTS_PER_THREAD * GLOBAL_THREADS) {
     UNROLL for (uint k = 0; k < ELEMENTS_PER_THREAD; ++k) {
       const long i = min(base + k * THREADS, count - 1);
       const ulong index = INDEX_AT(indices, i);

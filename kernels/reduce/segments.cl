@@ -8,7 +8,7 @@ KERNEL reduce_segments(RESULT_PARAMETERS, const global Total* pyramid, SPAN(cons
                        long segments, long length, long lines, uint log_width) {
   local Total shared[THREADS];
   const uint lane = THREAD % (1 << log_width);
-  const long task = get_global_id(0) >> log_width, origin = task / segments * length;
+  const long task = GLOBAL_THREAD >> log_width, origin = task / segments * length;
   const bool exists = task < segments * lines;
   const Line all = {in, weights, in_offset, weights_offset, 0, 1, 1, 1};
 

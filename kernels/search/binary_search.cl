@@ -29,7 +29,7 @@ INLINE void bisect(SearchParams job, const global Key* keys, long* place, const 
 // For few queries to a line.
 KERNEL search_lines(INDICES(positions), SPAN(const Key, keys), SPAN(const Key, queries),
                     SearchParams job) {
-  const long i = get_global_id(0);
+  const long i = GLOBAL_THREAD;
   if (i >= job.count) return;
   const long start = i / job.queries * job.length;
   const Key ordered = encode(job.order, queries[queries_offset + i]);
@@ -46,7 +46,7 @@ INLINE long level_start(SearchParams job, uint level) {
 }
 
 KERNEL build_tree(global Key* tree, SPAN(const Key, keys), SearchParams job) {
-  long end = (get_global_id(0) + 1) << LOG_NODE, start = 0, size = job.length;
+  long end = (GLOBAL_THREAD + 1) << LOG_NODE, start = 0, size = job.length;
   if (end > size) return;
   const Key ordered = encode(job.order, keys[keys_offset + end - 1]);
   do {

@@ -28,7 +28,7 @@ KERNEL count_nans(global uint* nans, SPAN(const Key, keys), KeyOrder order, long
 
 KERNEL place_quantiles(global long* firsts, global double* fractions, const global uint* nans,
                        QuantileParams job) {
-  const long line = get_global_id(0) / job.given, q = get_global_id(0) % job.given;
+  const long line = GLOBAL_THREAD / job.given, q = GLOBAL_THREAD % job.given;
   if (line >= job.lines) return;
   long numbers = job.length;
   for (long chunk = 0; chunk < job.chunks; ++chunk) numbers -= nans[line * job.chunks + chunk];
@@ -44,7 +44,7 @@ KERNEL place_quantiles(global long* firsts, global double* fractions, const glob
 // NaNs.
 KERNEL place_segment_quantiles(global long* firsts, global double* fractions, INDICES(offsets),
                                INDICES(counts), uint skips_nan, QuantileParams job) {
-  const long segment = get_global_id(0) / job.given, q = get_global_id(0) % job.given;
+  const long segment = GLOBAL_THREAD / job.given, q = GLOBAL_THREAD % job.given;
   if (segment >= job.lines) return;
   const long length = INDEX_AT(offsets, segment + 1) - INDEX_AT(offsets, segment);
   const long numbers = counts ? INDEX_AT(counts, segment) : length;
@@ -73,13 +73,19 @@ INLINE double mean_of_keys(KeyOrder order, Key a, Key b) {
   return low == 0 ? high : high + (double)((a & low) + (b & low)) / 2;
 }
 
+// Converting would flush a subnormal f32 on some devices.
+INLINE Out narrowed(double number) {
+  if (HAS_SUBNORMALS || sizeof(Out) == 8 || !(fabs(number) < FLT_MIN)) return number;
+  return as_float((uint)rint(fabs(number) * 0x1p149) | (signbit(number) ? 0x80000000 : 0));
+}
+
 KERNEL interpolate(SPAN(Out, out), const global Key* windows, const global double* fractions,
                    KeyOrder order, long tasks, long count) {
-  const long task = get_global_id(0);
+  const long task = GLOBAL_THREAD;
   if (task >= tasks) return;
   const Key a = windows[task * count], b = windows[task * count + count - 1];
   const double result =
       between(to_number(order, a), mean_of_keys(order, a, b), to_number(order, b), fractions[task]);
   const Out quiet = sizeof(Out) == 4 ? as_float(0x7FC00000) : as_double(0x7FF8000000000000);
-  out[out_offset + task] = isnan(result) || isnan(fractions[task]) ? quiet : (Out)result;
+  out[out_offset + task] = isnan(result) || isnan(fractions[task]) ? quiet : narrowed(result);
 }

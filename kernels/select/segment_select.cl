@@ -20,7 +20,7 @@ INLINE bool is_within(LongSegment s, ulong ordered, uint position) {
 // A thread to a key.
 KERNEL select_in_short_segments(INDICES(found), SPAN(const uchar, keys), INDICES(offsets),
                                 const global long* firsts, SegmentWindows job) {
-  const long i = get_global_id(0);
+  const long i = GLOBAL_THREAD;
   if (i >= job.length) return;
   long segment = 0;
   for (long beyond = job.segments; beyond - segment > 1;) {
@@ -46,7 +46,7 @@ KERNEL select_in_short_segments(INDICES(found), SPAN(const uchar, keys), INDICES
 
 KERNEL list_long_segments(global LongSegment* list, global uint* count, INDICES(offsets),
                           long segments) {
-  const long segment = get_global_id(0);
+  const long segment = GLOBAL_THREAD;
   if (segment >= segments) return;
   const uint start = INDEX_AT(offsets, segment), length = INDEX_AT(offsets, segment + 1) - start;
   if (length > SHORT_SEGMENT) {
@@ -59,8 +59,8 @@ KERNEL list_long_segments(global LongSegment* list, global uint* count, INDICES(
 // bounds.
 KERNEL start_search(global LongSegment* list, uint count, const global long* firsts,
                     SegmentWindows job, long window, uint element) {
-  if (get_global_id(0) >= count) return;
-  global LongSegment* s = list + get_global_id(0);
+  if (GLOBAL_THREAD >= count) return;
+  global LongSegment* s = list + GLOBAL_THREAD;
   const long first = FIRST_OF(s->segment * job.windows + window);
   const bool is_used = first >= 0 && first + element < s->length;
   s->low = s->low_position = !is_used;
@@ -96,9 +96,9 @@ KERNEL count_segment_digits(global uint* counts, const global LongSegment* list,
 // one item is left or, for a prefix, when the wanted one is the last that is left.
 KERNEL choose_segment_digits(global uint* counts, global LongSegment* list, uint count, uint in_key,
                              uint shift, uint is_prefix) {
-  if (get_global_id(0) >= count) return;
-  global LongSegment* s = list + get_global_id(0);
-  global uint* own = counts + get_global_id(0) * DIGITS;
+  if (GLOBAL_THREAD >= count) return;
+  global LongSegment* s = list + GLOBAL_THREAD;
+  global uint* own = counts + GLOBAL_THREAD * DIGITS;
   uint rank = s->rank, digit = 0, left = 0;
   for (uint d = 0; d < (s->is_done ? 0 : DIGITS); ++d) {
     const uint items = own[d];
@@ -146,9 +146,9 @@ KERNEL collect_from_segments(INDICES(found), global uint* winners, global uint* 
 KERNEL rank_segment_winners(INDICES(found), const global uint* winners,
                             const global LongSegment* list, uint count, SPAN(const uchar, keys),
                             SegmentWindows job) {
-  const long listed = get_global_id(0) / job.count;
+  const long listed = GLOBAL_THREAD / job.count;
   if (listed >= count) return;
-  const uint i = winners[get_global_id(0)];
+  const uint i = winners[GLOBAL_THREAD];
   const ulong own = KEY_AT(i);
   uint rank = 0;
   for (long j = listed * job.count; j < (listed + 1) * job.count; ++j) {
@@ -161,7 +161,7 @@ KERNEL rank_segment_winners(INDICES(found), const global uint* winners,
 KERNEL take_segment_windows(SPAN(uchar, values_out), INDICES(positions_out),
                             SPAN(const uchar, values), INDICES(found), uint has_all,
                             INDICES(offsets), const global long* firsts, SegmentWindows job) {
-  const long slot = get_global_id(0), task = slot / job.count, segment = task / job.windows;
+  const long slot = GLOBAL_THREAD, task = slot / job.count, segment = task / job.windows;
   if (segment >= job.segments) return;
   const long first = FIRST_OF(task), place = INDEX_AT(offsets, segment) + first + slot % job.count;
   const bool is_used = first >= 0 && place < INDEX_AT(offsets, segment + 1);

@@ -5,7 +5,7 @@
 
 KERNEL take_windows(WindowParams job, SPAN(const Key, keys), SPAN(const Value, positions),
                     const global long* firsts, SPAN(Key, keys_out), SPAN(Value, positions_out)) {
-  const long i = get_global_id(0);
+  const long i = GLOBAL_THREAD;
   if (i >= job.elements) return;
   const long task = i / job.count, line = task / job.windows * job.length;
   const long from = line + (firsts ? firsts[task] : job.first) + i % job.count;

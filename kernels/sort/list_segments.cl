@@ -77,7 +77,6 @@ KERNEL copy_outside(SPAN(uchar, to), SPAN(const uchar, from), INDICES(offsets),
       min(INDEX_AT(offsets, listing.segments), (ulong)listing.elements) * element_bytes;
   to += to_offset * element_bytes;
   from += from_offset * element_bytes;
-  for (long i = get_global_id(0); i < head; i += get_global_size(0)) to[i] = from[i];
-  for (long i = max(head, tail) + get_global_id(0); i < size; i += get_global_size(0))
-    to[i] = from[i];
+  for (long i = GLOBAL_THREAD; i < head; i += GLOBAL_THREADS) to[i] = from[i];
+  for (long i = max(head, tail) + GLOBAL_THREAD; i < size; i += GLOBAL_THREADS) to[i] = from[i];
 }

@@ -120,7 +120,7 @@ typedef struct {
   union {
     Key keys[TILE];
     Value values[TILE];
-    uint peers[SUBGROUPS][DIGITS];  // for each digit, the lanes that hold it
+    uint peers[SUBGROUPS][SUBGROUP_BALLOT ? 1 : DIGITS];  // for each digit, the lanes that hold it
   };
   ushort counts[SUBGROUPS][DIGITS];
   Position shifts[DIGITS];  // from a place in the tile to one in the line
@@ -179,7 +179,7 @@ KERNEL radix_scatter(global Position* counts, global uint* tile_counts, const gl
   UNROLL for (uint j = 0; j < ITEMS; ++j) key[j] = IS_HELD(j) ? from_keys[j * SUBGROUP_SIZE] : 0;
   UNROLL for (uint k = 0; k < DIGITS / SUBGROUP_SIZE; ++k) {
     s.counts[SUBGROUP][k * SUBGROUP_SIZE + LANE] = 0;
-    if (!USE_PTX) s.peers[SUBGROUP][k * SUBGROUP_SIZE + LANE] = 0;
+    if (!HAS_BALLOT) s.peers[SUBGROUP][k * SUBGROUP_SIZE + LANE] = 0;
   }
   find_targets(&s, counts_row(counts, pass, line, pass.chunks),
                counts_row(counts, pass, line, tile / pass.chunk_tiles),

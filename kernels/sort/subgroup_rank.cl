@@ -5,19 +5,12 @@
 
 // How many items with this digit the subgroup has met in earlier calls and in lower lanes. `counts`
 // and `lanes` are the subgroup's own, with an entry for each digit, and start as 0. `lanes` ends as
-// 0, and is not used with PTX.
+// 0, and is not used where there are ballots.
 INLINE uint rank_in_subgroup(local ushort* counts, local uint* lanes, uint digit, uint digits) {
-#if USE_PTX
-  uint peers = ~0u;
-  UNROLL for (uint bit = 1; bit < digits; bit *= 2) {
-    uint agreeing;
-    __asm__ volatile(
-        "{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1;"
-        "  @!p not.b32 %0, %0; }"
-        : "=r"(agreeing)
-        : "r"(digit & bit));
-    peers &= agreeing;
-  }
+#if HAS_BALLOT
+  uint peers = ALL_LANES;
+  UNROLL_BARRIERS for (uint bit = 1; bit < digits; bit *= 2) peers &=
+      subgroup_agreeing(digit & bit);
 #else
   atomic_or(&lanes[digit], 1u << LANE);
   SUBGROUP_BARRIER();
@@ -28,7 +21,7 @@ INLINE uint rank_in_subgroup(local ushort* counts, local uint* lanes, uint digit
   SUBGROUP_BARRIER();
   if (lower == 0) {
     counts[digit] = earlier + popcount(peers);
-    if (!USE_PTX) lanes[digit] = 0;
+    if (!HAS_BALLOT) lanes[digit] = 0;
   }
   SUBGROUP_BARRIER();
   return earlier + lower;

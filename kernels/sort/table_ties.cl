@@ -8,7 +8,7 @@
 #define PLACE_OF(i) (places ? places[i] : (uint)(i))
 
 KERNEL start_table(global uint* rows, global uchar* heads, global uint* end, long count) {
-  const long i = get_global_id(0);
+  const long i = GLOBAL_THREAD;
   if (i > count) return;
   heads[i] = i == 0 || i == count;
   *(i < count ? rows + i : end) = i;
@@ -18,7 +18,7 @@ KERNEL start_table(global uint* rows, global uchar* heads, global uint* end, lon
 KERNEL settle_rows(global uint* order, global uchar* heads, global uint* end,
                    const global ulong* words, const global uint* rows, const global uint* places,
                    long count, const global uint* runs, const global uint* bounds, uint wanted) {
-  const long i = get_global_id(0);
+  const long i = GLOBAL_THREAD;
   if (i >= count) return;
   const uint place = PLACE_OF(i);
   order[place] = rows[i];
@@ -40,7 +40,7 @@ KERNEL settle_rows(global uint* order, global uchar* heads, global uint* end,
 // Flags the wanted rows that tie. Unless `words` is null, their strings must also go on.
 KERNEL flag_ties(global uchar* flags, const global uchar* heads, const global uint* end,
                  const global uint* places, long count, const global ulong* words, ulong flip) {
-  const long i = get_global_id(0);
+  const long i = GLOBAL_THREAD;
   if (i >= count) return;
   const uint place = PLACE_OF(i);
   flags[i] = place < *end && !(heads[place] && heads[place + 1]) &&
@@ -52,7 +52,7 @@ KERNEL keep_ties(global uint* next_rows, global uint* next_places, global uchar*
                  global long* next_depths, const global uint* kept, long count,
                  const global uint* order, const global uchar* heads, const global uint* places,
                  const global long* depths, const global ulong* words, ulong flip) {
-  const long next = get_global_id(0);
+  const long next = GLOBAL_THREAD;
   if (next >= count) return;
   const uint i = kept[next], place = PLACE_OF(i);
   next_rows[next] = order[place];

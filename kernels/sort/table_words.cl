@@ -17,7 +17,7 @@ KERNEL find_ranges(global KeyRange* ranges, SPAN(const uchar, keys), KeyFormat f
                    long rows) {
   local ulong leasts[THREADS], greatests[THREADS];
   ulong least = ULONG_MAX, greatest = 0;
-  for (long row = get_global_id(0); row < rows; row += get_global_size(0)) {
+  for (long row = GLOBAL_THREAD; row < rows; row += GLOBAL_THREADS) {
     const ulong ordered = ordered_at(keys, format, keys_offset + row);
     const bool counts = !IS_NULL(row);
     least = counts ? min(least, ordered) : least;
@@ -39,7 +39,7 @@ KERNEL find_ranges(global KeyRange* ranges, SPAN(const uchar, keys), KeyFormat f
 KERNEL append_piece(global ulong* words, const global uint* rows, long count,
                     SPAN(const uchar, keys), KeyFormat format, VALID, WordPiece piece,
                     uint continues) {
-  const long i = get_global_id(0);
+  const long i = GLOBAL_THREAD;
   if (i >= count) return;
   const long row = rows[i];
   ulong bits = IS_NULL(row) != (validity.nulls_first != 0);
@@ -113,7 +113,7 @@ INLINE ulong word_beside(String string, String pivot, long match) {
 // A thread gives up on a long match. It lists the row in `matches`, after their number.
 KERNEL make_string_words(global ulong* words, global uint* matches, TIES, STRINGS, VALID,
                          ulong flip) {
-  const long i = get_global_id(0);
+  const long i = GLOBAL_THREAD;
   if (i >= count) return;
   const uint row = rows[i], pivot_row = PIVOT_OF(i);
   ulong word = pivot_word() ^ flip;
@@ -159,7 +159,7 @@ KERNEL finish_long_matches(global ulong* words, const global uint* matches, TIES
 // `bad` gets the complement of the first row whose view is bad, and otherwise stays 0.
 KERNEL find_bad_view(global uint* bad, SPAN(const uint, views), const global long* starts,
                      uint buffers, VALID, long rows) {
-  const long row = get_global_id(0);
+  const long row = GLOBAL_THREAD;
   if (row >= rows) return;
   const uint4 view = vload4(row, views + views_offset);
   if (view.x > INLINE_VIEW_BYTES && !IS_NULL(row) &&

@@ -26,6 +26,12 @@ struct DriverError {
   }
 };
 
+// The bytes of a buffer that the host needs.
+struct Region {
+  int64_t first, bytes;
+  bool is_written;
+};
+
 // One allocation, on the host or on a device.
 struct Buffer {
   Buffer() = default;
@@ -80,6 +86,7 @@ struct Launch {
   int64_t groups, threads;
   const KernelArgument* arguments;
   size_t argument_count;
+  int64_t first_group = 0, all_groups = 0;  // of a launch that is made in parts; otherwise 0
 };
 
 // The OpenCL C of one kernel file, with its macros and its includes in place.
@@ -88,6 +95,8 @@ struct KernelSource {
   std::string text;
   int64_t registers;                                  // the limit for each thread on NVIDIA, or 0
   bool is_dependent = false, keeps_compiler = false;  // as in Tuning
+  const char* language = "CL1.2";
+  bool needs_optimiser = false;  // Clang's, which Mesa otherwise leaves off
 };
 
 // The compiled kernels of one source. Any stream of its back end can launch them.
@@ -138,8 +147,8 @@ class Stream {
   virtual std::unique_ptr<Event> start_read(void* pinned, const Buffer& from, int64_t offset,
                                             int64_t bytes) = 0;
 
-  // Waits, and lets the host read and write the buffer until the pointer is dropped.
-  virtual std::shared_ptr<std::byte> map(const Buffer& buffer) = 0;
+  // Waits, and lets the host use the region until the pointer to its first byte is dropped.
+  virtual std::shared_ptr<std::byte> map(const Buffer& buffer, const Region& region) = 0;
 
   // Dropping a mapped pointer cannot fail. If the driver refused to take the memory back, this
   // tries again, and reports that refusal once.

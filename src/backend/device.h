@@ -10,7 +10,23 @@
 
 namespace scl {
 
+constexpr uint32_t kAmdVendorId = 0x1002, kIntelVendorId = 0x8086;
+
 using Uuid = std::array<unsigned char, 16>;
+
+// How kernels can work with the threads that a device runs together.
+struct Subgroups {
+  // The values are those of SUBGROUP_API in kernels/common/subgroup.cl.
+  enum class Api { kNone, kKhronos, kIntel, kAmd };
+
+  int64_t least_width() const { return widths & -widths; }
+
+  Api api = Api::kNone;
+  int64_t widths = 0;  // the sum of those that its compiler may choose, which are powers of two
+  bool can_choose = false;  // a kernel may require one of them
+  bool has_ballot = false;
+  const char* language = "CL1.2";  // the version of OpenCL C that has the functions
+};
 
 struct Device {
   int index = 0;
@@ -24,10 +40,15 @@ struct Device {
   int64_t local_bytes = 0;
   int64_t largest_group = 0;
   bool has_f64 = true;
+  bool has_subnormals = true;  // in f32 arithmetic
   bool shares_host_memory = true;
+  Subgroups subgroups;
+  uint32_t vendor_id = 0;
+  int mesa_version = 0;       // such as 2601 for 26.1; 0 for other drivers
   int nvidia_generation = 0;  // the major compute capability; 0 for other vendors
-  Uuid uuid{};                // by which OpenCL and CUDA both know an NVIDIA GPU
-  int cuda_ordinal = -1;      // if it is reached through CUDA, and not OpenCL
+  int nvidia_minor = 0;
+  Uuid uuid{};            // by which OpenCL and CUDA both know an NVIDIA GPU
+  int cuda_ordinal = -1;  // if it is reached through CUDA, and not OpenCL
 };
 
 struct Discovery {

@@ -116,8 +116,13 @@ class Engine {
 std::unique_ptr<Engine> make_kernel_engine(Context& context);
 std::unique_ptr<Engine> make_host_engine(Context& context);
 
+// The kernel engine, with a known-answer test of each kernel before its first use.
+std::unique_ptr<Engine> make_checked_engine(Context& context);
+
 inline std::unique_ptr<Engine> make_engine(Context& context) {
-  return context.runs_kernels() ? make_kernel_engine(context) : make_host_engine(context);
+  if (!context.runs_kernels()) return make_host_engine(context);
+  return context.tuning().known_answers != 0 ? make_checked_engine(context)
+                                             : make_kernel_engine(context);
 }
 
 // `may_overwrite` says that the keys are a copy, which saves a sort the room for its output.

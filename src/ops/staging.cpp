@@ -14,24 +14,22 @@ bool needs_staging(const Array& array) {
 
 }  // namespace
 
-Staging::Staging(const std::vector<Array>& inputs) : queue_(&inputs.front().context->queue()) {
+Staging::Staging(const std::vector<Array>& inputs)
+    : reached_(*inputs.front().context, inputs), queue_(&inputs.front().context->queue()) {
   cancellable_.emplace(callers_flags().interrupt);
-  std::map<Storage, Reach> reached;  // in bytes
+  std::map<Storage, Region> wrapped;
   for (const Array& input : inputs) {
     if (!needs_staging(input)) continue;
-    const Reach elements = *reach(input.layout);
-    const int64_t size = input.type->bytes;
-    Reach& bytes = reached.try_emplace(input.storage, Reach{INT64_MAX, 0}).first->second;
-    bytes.first = std::min(bytes.first, elements.first * size);
-    bytes.last = std::max(bytes.last, (elements.last + 1) * size - 1);
+    const Region own = region_of(input, false);
+    Region& all = wrapped.try_emplace(input.storage, own).first->second;
+    all = joined(all, own);
   }
-  for (const auto& [storage, bytes] : reached) {
+  for (const auto& [storage, region] : wrapped) {
     // The copy starts where the storage does, so that the arrays' offsets hold in it.
     Context& context = *inputs.front().context;
-    const Storage device = context.pool().allocate(bytes.last + 1);
-    const int64_t count = bytes.last + 1 - bytes.first;
-    context.log().note("upload: ", count, " bytes");
-    queue_->write(device, bytes.first, storage->buffer->address + bytes.first, count);
+    const Storage device = context.pool().allocate(region.first + region.bytes);
+    context.log().note("upload: ", region.bytes, " bytes");
+    queue_->write(device, region.first, storage->buffer->address + region.first, region.bytes);
     uploads_.emplace(storage, device);
     queue_->stand_in(storage, device);
   }
@@ -41,6 +39,7 @@ Staging::Staging(const std::vector<Array>& inputs) : queue_(&inputs.front().cont
 Array Staging::stand_in(const Array& output, bool is_input) {
   if (is_input) cancellable_.reset();
   writes_input_ |= is_input && !needs_staging(output);
+  reached_.add_output(output);
   if (!needs_staging(output)) return output;
   Array device = is_input ? output : Array::allocate(output.context, *output.type, output.shape());
   downloads_.push_back({output, device});
@@ -49,6 +48,7 @@ Array Staging::stand_in(const Array& output, bool is_input) {
 }
 
 std::optional<Array> Staging::stand_apart(const Array& output) try {
+  reached_.add_output(output);
   downloads_.push_back({output, Array::allocate(output.context, *output.type, output.shape())});
   return downloads_.back().device;
 } catch (const Error& error) {

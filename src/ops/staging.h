@@ -5,13 +5,14 @@
 #include <vector>
 
 #include "core/cancel.h"
-#include "runtime/array.h"
+#include "ops/reached.h"
 
 namespace scl {
 
 class Staging {
  public:
   // Uploads what the wrapped ones among `inputs` reach. Their storage is then on the device.
+  // These, and the outputs below, must outlive it.
   explicit Staging(const std::vector<Array>& inputs);
 
   // What the call should write in place of `output`. `is_input` says that it is one of the inputs.
@@ -33,6 +34,7 @@ class Staging {
     Array wrapped, device;
   };
 
+  Reached reached_;
   std::unique_ptr<Queue, DropStandIns> queue_;
   std::map<Storage, Storage> uploads_;
   std::vector<Download> downloads_;

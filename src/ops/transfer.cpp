@@ -1,6 +1,7 @@
 #include "ops/transfer.h"
 
 #include "ops/lines.h"
+#include "ops/reached.h"
 
 namespace scl {
 namespace {
@@ -15,6 +16,8 @@ std::unique_ptr<Engine> engine_for(const Array& array) {
 void read_array(void* data, const Array& array) {
   Context& context = *array.context;
   if (array.bytes() == 0) return context.queue().finish();
+  const std::vector<Array> inputs{array};
+  const Reached reached(context, inputs);
   const Span dense = LineInput(*engine_for(array), array, 0).lines.span();
   context.queue().read(data, dense.storage, dense.offset * array.type->bytes, array.bytes());
 }
@@ -22,6 +25,9 @@ void read_array(void* data, const Array& array) {
 void write_array(const Array& array, const void* data) {
   if (array.bytes() == 0) return;
   Context& context = *array.context;
+  const std::vector<Array> no_inputs;
+  Reached reached(context, no_inputs);
+  reached.add_output(array);
   const LineOutput output(array, 0);
   const Span dense = output.span();
   context.queue().write(dense.storage, dense.offset * array.type->bytes, data, array.bytes());

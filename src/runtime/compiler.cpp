@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <set>
+#include <sstream>
 
 #include "core/integers.h"
 #include "runtime/kernel_files.h"
@@ -37,31 +38,58 @@ void append_file(std::string& source, std::string_view name, std::set<std::strin
 }  // namespace
 
 Program& Compiler::program(const char* file, const Defines& defines, int64_t threads,
-                           int64_t registers) {
+                           int64_t registers, Watcher* watcher) {
   threads = floor_pow2(std::min(threads, tuning_.largest_group));
   registers = device_.nvidia_generation > 0 ? std::min(registers, kGroupRegisters / threads) : 0;
   const std::string key = defines.with(file, threads).with("REGISTERS", registers).text();
   const auto known = programs_.find(key);
   if (known != programs_.end()) return known->second;
+  if (watcher != nullptr) watcher->before_build();
   backend_->stream().require_no_capture(
       "needs kernels that no earlier call of this kind and size has loaded");
 
   // NVIDIA fits the registers to the group, so there THREADS is known without building.
   if (device_.nvidia_generation > 0 && tuning_.compile_threads > 1) {
     finish_down_to(size_t(tuning_.compile_threads) - 1);
-    auto build = [this, source = source_of(file, defines, threads, registers)] {
-      return load_or_compile(source);
-    };
+    const KernelSource source = source_of(file, defines, threads, registers);
+    Program started = program_for(source, threads);
+    auto build = [this, source] { return load_or_compile(source); };
     // Where no thread can be started, the build is done when it is waited for.
     pending_.push_back({key, std::async(std::launch::async | std::launch::deferred, build)});
-    return programs_.emplace(key, Program{nullptr, threads}).first->second;
+    return programs_.emplace(key, std::move(started)).first->second;
   }
   for (;; threads /= 2) {
-    Program built{accept(load_or_compile(source_of(file, defines, threads, registers))), threads};
+    const KernelSource source = source_of(file, defines, threads, registers);
+    Program built = program_for(source, threads);
+    built.module = accept(load_or_compile(source));
     if (threads == 1 || built.module->largest_group() >= threads) {
       return programs_.emplace(key, std::move(built)).first->second;
     }
   }
+}
+
+std::string Compiler::key_of(const KernelSource& source) const {
+  return concat(backend_->build_settings(source), '\n', source.text);
+}
+
+// It has no module yet.
+Program Compiler::program_for(const KernelSource& source, int64_t threads) const {
+  Program program{nullptr, threads, source.file};
+  if (tuning_.known_answers == 0 || !disk_.enabled()) return program;
+  program.verdicts_key = "verdicts\n" + key_of(source);
+  const DiskCache::Binary stored = disk_.load(program.verdicts_key);
+  std::istringstream lines(std::string(stored.begin(), stored.end()));
+  bool has_passed = false;
+  for (std::string kernel; lines >> kernel >> has_passed;) program.verdicts[kernel] = has_passed;
+  return program;
+}
+
+void Compiler::store_verdicts(const Program& program) const {
+  std::string lines;
+  for (const auto& [kernel, has_passed] : program.verdicts) {
+    lines += concat(kernel, ' ', has_passed, '\n');
+  }
+  disk_.store(program.verdicts_key, {lines.begin(), lines.end()});
 }
 
 void Compiler::finish_down_to(size_t count) {
@@ -79,26 +107,42 @@ void Compiler::finish_down_to(size_t count) {
 }
 
 std::unique_ptr<Module> Compiler::accept(Built built) {
-  for (const std::string& note : built.notes) log_.note(note);
+  for (const std::string& note : built.notes) log_.note_event(note);
   return std::move(built.module);
 }
 
 KernelSource Compiler::source_of(const char* file, const Defines& defines, int64_t threads,
                                  int64_t registers) const {
-  std::string text = defines.with("THREADS", threads)
-                         .with("REGISTERS", registers)
-                         .with("ALLOW_PTX", tuning_.ptx)
-                         .with("ON_CPU", device_.kind == SCL_DEVICE_CPU)
-                         .text();
+  std::string body;
   std::set<std::string_view> seen;
-  append_file(text, file, seen);
-  return {file, std::move(text), registers, tuning_.dependent_launch != 0,
-          tuning_.keeps_compiler != 0};
+  append_file(body, file, seen);
+  const Subgroups& subgroups = device_.subgroups;
+  const bool uses_subgroups = tuning_.subgroups != 0 && threads >= tuning_.subgroups &&
+                              seen.count("common/subgroup.cl") != 0;
+  const Defines all =
+      defines.with("THREADS", threads)
+          .with("REGISTERS", registers)
+          .with("ALLOW_PTX", tuning_.ptx)
+          .with("ON_CPU", device_.kind == SCL_DEVICE_CPU)
+          .with("MESA", device_.mesa_version)
+          .with("HAS_SUBNORMALS", device_.has_subnormals)
+          .with("LAUNCH_IN_PARTS", tuning_.largest_launch != 0)
+          .with("SUBGROUP_WIDTH", tuning_.subgroups != 0 ? tuning_.subgroups : threads)
+          .with("SUBGROUP_API", uses_subgroups ? int(subgroups.api) : 0)
+          .with("SUBGROUP_BALLOT", uses_subgroups && subgroups.has_ballot)
+          .with("REQUIRE_WIDTH", uses_subgroups && subgroups.can_choose);
+  KernelSource source{file, all.text() + body, registers, tuning_.dependent_launch != 0,
+                      tuning_.keeps_compiler != 0};
+  if (uses_subgroups) source.language = subgroups.language;
+  // Mesa 25.0 takes a store to a struct for dead if only a copy of the whole struct reads it. Once
+  // Clang has optimised a kernel, no such copies are left.
+  source.needs_optimiser = device_.mesa_version != 0 && device_.mesa_version < 2601;
+  return source;
 }
 
 Compiler::Built Compiler::load_or_compile(const KernelSource& source) const try {
   Built built;
-  const std::string key = concat(backend_->build_settings(source), '\n', source.text);
+  const std::string key = key_of(source);
   const DiskCache::Binary binary = disk_.load(key);
   if (!binary.empty()) {
     try {

@@ -3,6 +3,7 @@
 
 #include <future>
 #include <list>
+#include <map>
 #include <string>
 #include <unordered_map>
 
@@ -49,6 +50,20 @@ class Defines {
 struct Program {
   std::unique_ptr<Module> module;  // null until Compiler::finish()
   int64_t threads = 0;
+  const char* file = nullptr;
+
+  // Whether each kernel that has had its known-answer test passed, and where that is on disk.
+  mutable std::map<std::string, bool, std::less<>> verdicts{};
+  std::string verdicts_key{};
+};
+
+// Is told what a primitive is about to do, and may throw to stop it.
+class Watcher {
+ public:
+  virtual ~Watcher() = default;
+
+  virtual void before_build() = 0;
+  virtual void before_launch(const Program& program, const char* kernel) = 0;
 };
 
 class Compiler {
@@ -58,7 +73,12 @@ class Compiler {
 
   // THREADS is the largest power of two, up to `threads`, that all of the file's kernels can run.
   // On NVIDIA, a limit on `registers` lets more groups run at once; 0 leaves it to the compiler.
-  Program& program(const char* file, const Defines& defines, int64_t threads, int64_t registers);
+  // The watcher may be null.
+  Program& program(const char* file, const Defines& defines, int64_t threads, int64_t registers,
+                   Watcher* watcher);
+
+  // Keeps a program's verdicts with it in the disk cache.
+  void store_verdicts(const Program& program) const;
 
   // On NVIDIA, program() only starts a build, so that those of one call run side by side. This
   // waits for them. A program that fails is forgotten, and the first failure is thrown.
@@ -78,6 +98,8 @@ class Compiler {
 
   KernelSource source_of(const char* file, const Defines& defines, int64_t threads,
                          int64_t registers) const;
+  std::string key_of(const KernelSource& source) const;
+  Program program_for(const KernelSource& source, int64_t threads) const;
   Built load_or_compile(const KernelSource& source) const;
   std::unique_ptr<Module> accept(Built built);
   void finish_down_to(size_t count);

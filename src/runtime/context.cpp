@@ -33,12 +33,22 @@ Context::Context(const Device& device, std::unique_ptr<Backend> backend)
       tuning_(tuning_for(device)),
       runs_kernels_(chooses_kernels(device)),
       backend_(std::move(backend)),
-      compiler_(backend_.get(), device_, tuning_, log_),
+      compiler_(std::make_shared<Compiler>(backend_.get(), device_, tuning_, log_)),
       pool_(backend_.get(), device_),
-      queue_(backend_.get(), compiler_, tuning_, log_) {
+      queue_(backend_.get(), *compiler_, tuning_, log_) {
   const std::string logs = environment("SORTCL_LOG").value_or("");
   if (!logs.empty() && logs != "0") log_.set(print_line, nullptr);
 }
+
+Context::Context(Context& owner, const Tuning& tuning)
+    : device_(owner.device_),
+      tuning_(tuning),
+      runs_kernels_(owner.runs_kernels_),
+      backend_(owner.backend_),
+      compiler_(owner.compiler_),
+      pool_(backend_.get(), device_),
+      queue_(backend_.get(), *compiler_, tuning_, log_),
+      local_bytes_(owner.local_bytes()) {}
 
 int64_t Context::local_bytes() {
   if (!local_bytes_) {
@@ -54,7 +64,7 @@ int64_t Context::local_bytes() {
 // documented, so it is tried before it is relied on.
 bool Context::runs_with_local_bytes(int64_t bytes) {
   queue_.require_no_capture("is the first on its context to run a kernel");
-  compiler_.finish();  // whose failures are not the probe's
+  compiler_->finish();  // whose failures are not the probe's
   const int64_t words = bytes / int64_t{sizeof(uint32_t)};
   uint32_t sum = 0;
   try {

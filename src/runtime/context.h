@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <mutex>
+#include <set>
 
 #include "core/fork.h"
 #include "runtime/devices.h"
@@ -19,6 +20,10 @@ class Context {
 
   Context(const Device& device, std::unique_ptr<Backend> backend);
 
+  // A context for work within a call of `owner`. It shares that one's stream and programs, but not
+  // its memory, its limit or its log. The tuning may choose other paths.
+  Context(Context& owner, const Tuning& tuning);
+
   const Device& device() const { return device_; }
   const Tuning& tuning() const { return tuning_; }
   bool runs_kernels() const { return runs_kernels_; }
@@ -31,8 +36,12 @@ class Context {
 
   Program& program(const char* file, const Defines& defines, int64_t threads,
                    int64_t registers = 0) {
-    return compiler_.program(file, defines, threads, registers);
+    return compiler_->program(file, defines, threads, registers, queue_.watcher());
   }
+  const Compiler& compiler() const { return *compiler_; }
+
+  // The kernels that no known-answer test was found to reach.
+  std::set<std::pair<const Program*, std::string>>& untestable() { return untestable_; }
 
   // How much local memory one kernel may declare.
   int64_t local_bytes();
@@ -45,11 +54,13 @@ class Context {
     const auto set_dry = [&](bool is_dry) {
       pool_.set_dry_run(is_dry);
       queue_.set_dry_run(is_dry);
-      log_.set_paused(is_dry);
+      log_.set_dry_run(is_dry);
     };
     set_dry(true);
     try {
       work();
+    } catch (const DryRunEnd&) {
+      return set_dry(false);
     } catch (...) {
       set_dry(false);
       throw;
@@ -83,12 +94,13 @@ class Context {
   const Tuning tuning_;
   const bool runs_kernels_;
   ForkAwareMutex mutex_;
-  const std::unique_ptr<Backend> backend_;
+  const std::shared_ptr<Backend> backend_;
   Log log_;
-  Compiler compiler_;
+  const std::shared_ptr<Compiler> compiler_;
   Pool pool_;
   Queue queue_;
   std::optional<int64_t> local_bytes_;
+  std::set<std::pair<const Program*, std::string>> untestable_;
 };
 
 }  // namespace scl

@@ -29,11 +29,19 @@ class Log {
   // Logging waits for the device, which a call that is being captured cannot.
   void set_paused(bool is_paused) { is_paused_ = is_paused; }
 
-  bool enabled() const { return function_ != nullptr && !is_paused_; }
+  // A dry run takes no path and launches nothing, but it does compile.
+  void set_dry_run(bool is_dry) { is_dry_ = is_dry; }
+
+  bool enabled() const { return listens() && !is_dry_; }
 
   template <class... Parts>
   void note(const Parts&... parts) {
     if (enabled()) entries_.push_back({concat(parts...), {}});
+  }
+
+  // For what happens in a dry run too.
+  void note_event(std::string line) {
+    if (listens()) entries_.push_back({std::move(line), {}});
   }
 
   void time_kernel(const char* name, std::unique_ptr<Event> launch) {
@@ -59,6 +67,8 @@ class Log {
     std::unique_ptr<Event> event;
   };
 
+  bool listens() const { return function_ != nullptr && !is_paused_; }
+
   static std::string duration(Event& event) {
     const std::optional<int64_t> nanoseconds = event.nanoseconds();
     if (!nanoseconds) return ": not timed, as the queue was made without profiling";
@@ -67,7 +77,7 @@ class Log {
 
   scl_log_function function_ = nullptr;
   void* user_ = nullptr;
-  bool is_paused_ = false;
+  bool is_paused_ = false, is_dry_ = false;
   std::vector<Entry> entries_;
 };
 

@@ -64,7 +64,7 @@ void Queue::append(KernelArgument*& end, const Storage& storage) const {
   *end++ = {&buffer->handle, sizeof buffer->handle, buffer};
 }
 
-void Queue::submit(const char* name, const Launch& launch) {
+void Queue::submit(const char* name, Launch launch) {
   // Kernels on less than this are over before an interrupt could matter.
   constexpr int64_t kFewestBytes = 4 << 20;
   for (size_t i = 0; i < launch.argument_count; ++i) {
@@ -72,7 +72,14 @@ void Queue::submit(const char* name, const Launch& launch) {
     has_unawaited_kernels_ |= buffer != nullptr && buffer->bytes >= kFewestBytes;
   }
   ++accesses_;
-  log_.time_kernel(name, backend_->stream().launch(launch, log_.enabled()));
+  const int64_t groups = launch.groups;
+  const bool has_parts = largest_launch_ != 0 && groups * launch.threads > largest_launch_;
+  const int64_t part = has_parts ? largest_launch_ / launch.threads : groups;
+  if (has_parts) launch.all_groups = groups;
+  do {
+    launch.groups = std::min(part, groups - launch.first_group);
+    log_.time_kernel(name, backend_->stream().launch(launch, log_.enabled()));
+  } while ((launch.first_group += part) < groups);
 }
 
 void Queue::copy(const Storage& to, int64_t to_byte, const Storage& from, int64_t from_byte,
@@ -108,6 +115,7 @@ void Queue::read(void* data, const Storage& from, int64_t offset, int64_t bytes)
 }
 
 std::shared_ptr<std::byte> Queue::map(const Storage& storage) {
+  if (is_dry_) throw DryRunEnd();
   compiler_.finish();
   await_kernels_if_heeding();
   const Buffer& buffer = buffer_of(storage);
@@ -116,7 +124,11 @@ std::shared_ptr<std::byte> Queue::map(const Storage& storage) {
     if (!std::exchange(has_waited_, true)) finish();  // the caller's own commands may be using it
     data = {storage, buffer.address};
   } else {
-    data = backend_->stream().map(buffer);
+    const std::optional<Region> reached =
+        reaches_ != nullptr ? reaches_->of(*storage) : std::nullopt;
+    const Region region = reached.value_or(Region{0, std::min(storage->bytes, buffer.bytes), true});
+    data = backend_->stream().map(buffer, region);
+    data = {data, data.get() - region.first};
   }
   ++accesses_;
   return data;

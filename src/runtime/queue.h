@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 #include <type_traits>
+#include <utility>
 
 #include "core/cancel.h"
 #include "runtime/compiler.h"
@@ -13,11 +14,27 @@
 
 namespace scl {
 
+// Knows which bytes of a storage the present call uses.
+class Reaches {
+ public:
+  virtual ~Reaches() = default;
+
+  // Empty for scratch.
+  virtual std::optional<Region> of(const Allocation& storage) const = 0;
+};
+
+// Ends a dry run that has come to work for the host.
+struct DryRunEnd {};
+
 class Queue {
  public:
   // `backend` is null for the host.
   Queue(Backend* backend, Compiler& compiler, const Tuning& tuning, Log& log)
-      : backend_(backend), compiler_(compiler), log_(log), ring_(2, tuning.staging_bytes) {}
+      : backend_(backend),
+        compiler_(compiler),
+        log_(log),
+        ring_(2, tuning.staging_bytes),
+        largest_launch_(tuning.largest_launch) {}
 
   // These enclose each call. Ending one that failed throws nothing more.
   void begin_call();
@@ -28,6 +45,7 @@ class Queue {
   void launch(const Program& program, const char* name, int64_t groups,
               const Arguments&... arguments) {
     static_assert(2 * sizeof...(Arguments) <= kMostKernelArguments);
+    if (watcher_ != nullptr) watcher_->before_launch(program, name);
     if (!begin_command()) return;
     std::array<KernelArgument, 2 * sizeof...(Arguments)> list;  // a Span takes two
     KernelArgument* end = list.data();
@@ -46,8 +64,14 @@ class Queue {
   void write(const Storage& to, int64_t offset, const void* data, int64_t bytes);
   void read(void* data, const Storage& from, int64_t offset, int64_t bytes);
 
-  // Waits, and lets the host use the storage until the pointer is dropped.
+  // Waits, and lets the host use the storage until the pointer is dropped. The pointer is to its
+  // first byte, but only what the call reaches is there, and that is read-only in an input.
   std::shared_ptr<std::byte> map(const Storage& storage);
+
+  // Each returns the one that it replaces. Either may be null.
+  const Reaches* set_reaches(const Reaches* reaches) { return std::exchange(reaches_, reaches); }
+  Watcher* set_watcher(Watcher* watcher) { return std::exchange(watcher_, watcher); }
+  Watcher* watcher() const { return watcher_; }
 
   void finish();
 
@@ -65,6 +89,7 @@ class Queue {
 
   // In a dry run, launches, copies and fills do nothing, and reading gives zeros.
   void set_dry_run(bool is_dry) { is_dry_ = is_dry; }
+  bool is_dry_run() const { return is_dry_; }
 
   // Kernels cannot reach wrapped host memory. So for one call, a copy on the device may stand in
   // for it, and everything here then uses the copy.
@@ -95,13 +120,16 @@ class Queue {
     if (!is_dry_) compiler_.finish();
     return !is_dry_;
   }
-  void submit(const char* name, const Launch& launch);
+  void submit(const char* name, Launch launch);
   void await_kernels_if_heeding();
 
   Backend* backend_;
   Compiler& compiler_;
   Log& log_;
   PinnedRing ring_;
+  const int64_t largest_launch_;
+  const Reaches* reaches_ = nullptr;
+  Watcher* watcher_ = nullptr;
   std::map<const Allocation*, Storage> stand_ins_;
   uint64_t accesses_ = 0, accesses_before_call_ = 0;
   bool has_unawaited_kernels_ = false;

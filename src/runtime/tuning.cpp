@@ -15,13 +15,23 @@ struct DeviceFamily {
   const char* settings;
 };
 
+bool is_gpu_of(const Device& device, uint32_t vendor_id) {
+  return device.kind == SCL_DEVICE_GPU && device.vendor_id == vendor_id;
+}
+
+bool has_small_multiprocessors(const Device& device) {
+  const int capability = 10 * device.nvidia_generation + device.nvidia_minor;
+  return capability == 86 || capability == 88 || capability == 89 || capability >= 120;
+}
+
+// A device takes every row that includes it, in order.
 constexpr DeviceFamily kDeviceFamilies[] = {
     // Compiling takes longer than specialising saves, and a few cores are soon filled.
     {[](const Device& device) { return device.kind == SCL_DEVICE_CPU; },
      "specialises=0,rank_keys=0"},
 
-    // Measured on an H100.
-    {[](const Device& device) { return device.nvidia_generation == 9; },
+    // Measured on an H100. Its registers are those of every NVIDIA GPU from Ampere on.
+    {[](const Device& device) { return device.nvidia_generation >= 8; },
      // Half of a multiprocessor's local memory, less what the driver takes.
      "dependent_launch=1,local_bytes=114688,short_registers=80,rank_threads=512,"
      "counting_threads=1024,counting_groups=2,counting_registers=32,"
@@ -45,7 +55,57 @@ constexpr DeviceFamily kDeviceFamilies[] = {
      "filter_items=32,filter_registers=64,reduce_batch=16,reduce_groups=16,"
      // The best of seven sets for 131072 x 1024 x 128, and 17% faster than CLBlast's own.
      "gemm_mwg=64,gemm_nwg=64,gemm_kwi=8,gemm_mdim=8,gemm_ndim=8,gemm_strn=1"},
+
+    // The rows below have not been timed. They come from each device's limits, and from what
+    // scripts/compile-for-gpus reports.
+
+    // The A100 and the larger Blackwells. These settings were particular to the H100.
+    {[](const Device& device) {
+       return device.nvidia_generation >= 8 && device.nvidia_generation != 9;
+     },
+     "split_ahead=0,wide_tile=0,gemm_mwg=0"},
+    {[](const Device& device) { return device.nvidia_generation == 8; }, "local_bytes=82944"},
+    // The smaller Amperes and Blackwells, and Ada, have 100 KB and 1536 threads.
+    {has_small_multiprocessors,
+     "local_bytes=49152,counting_threads=512,counting_groups=3,counting_registers=40,"
+     "radix_threads=256,radix_tile=4096,max_fan=256,lone_fan=256,split_tile_64=4096,split_tile_"
+     "stable_32=4096,"
+     "split_tile_stable_64=2048,reduce_groups=12"},
+
+    // AMD's CDNA, and GCN before it, have 64 KB to a compute unit.
+    {[](const Device& device) { return is_gpu_of(device, kAmdVendorId); }, "local_bytes=32768"},
+    // RDNA has wavefronts of 32, and 128 KB to the pair of units that OpenCL counts as one.
+    {[](const Device& device) {
+       return is_gpu_of(device, kAmdVendorId) && device.subgroups.least_width() == 32;
+     },
+     "local_bytes=65536"},
+
+    // Intel's Arc. A thread has twice the registers in a subgroup of 16 as in one of 32.
+    {[](const Device& device) { return is_gpu_of(device, kIntelVendorId); },
+     "subgroups=16,local_bytes=65536"},
 };
+
+// The whole suite has run on these. docs/testing.md has the list.
+bool is_tested(const Device& device) {
+  const bool is_pocl_3_1 = device.platform == "Portable Computing Language" &&
+                           device.driver.rfind("3.1", 0) == 0 && device.kind == SCL_DEVICE_CPU;
+  return device.kind == SCL_DEVICE_HOST || device.nvidia_generation == 9 || is_pocl_3_1;
+}
+
+// Where the compiler chooses the width, kernels can count only on the least that it might.
+bool allows_subgroups(const Subgroups& subgroups, int64_t width) {
+  if (subgroups.api == Subgroups::Api::kNone) return false;
+  if (width != 8 && width != 16 && width != 32 && width != 64) return false;
+  return subgroups.can_choose ? (subgroups.widths & width) != 0 : width <= subgroups.least_width();
+}
+
+// Each subgroup has a table of counts, so narrow ones leave too little room for the keys.
+int64_t usual_subgroups(const Subgroups& subgroups) {
+  for (const int64_t width : {32, 64, 16}) {
+    if (allows_subgroups(subgroups, width)) return width;
+  }
+  return 0;
+}
 
 // These use nothing that is particular to a vendor.
 Tuning defaults_for(const Device& device) {
@@ -54,6 +114,9 @@ Tuning defaults_for(const Device& device) {
   tuning.local_bytes = device.local_bytes;
   tuning.staging_bytes = device.shares_host_memory ? 0 : 16 << 20;
   tuning.f64 = device.has_f64 ? 1 : 0;
+  tuning.known_answers = is_tested(device) ? 0 : 1;
+  // AMD's driver refuses 2^32 threads. NVIDIA's counts groups, and makes its own parts.
+  tuning.largest_launch = device.nvidia_generation > 0 ? 0 : int64_t{1} << 31;
   return tuning;
 }
 
@@ -89,6 +152,10 @@ void set(Tuning& tuning, const Device& device, const std::string& name, int64_t 
   };
   if (name == "portable" && value != 0) tuning = defaults_for(device);
   offer("ptx", tuning.ptx, 0, device.nvidia_generation >= 8 ? 1 : 0);
+  if (name == "subgroups") tuning.subgroups = allows_subgroups(device.subgroups, value) ? value : 0;
+  offer("known_answers", tuning.known_answers, 0, 1);
+  if (device.nvidia_generation == 0)
+    offer("largest_launch", tuning.largest_launch, 1024, UINT32_MAX);
   offer("dependent_launch", tuning.dependent_launch, 0, device.nvidia_generation >= 9 ? 1 : 0);
   offer("keeps_compiler", tuning.keeps_compiler, 0, 1);
   offer("largest_group", tuning.largest_group, 1, device.largest_group);
@@ -201,6 +268,7 @@ void set_all(Tuning& tuning, const Device& device, const std::string& list) {
 Tuning tuning_for(const Device& device) {
   Tuning tuning = defaults_for(device);
   tuning.ptx = device.nvidia_generation >= 8 ? 1 : 0;  // the first with `redux`
+  tuning.subgroups = usual_subgroups(device.subgroups);
   for (const DeviceFamily& family : kDeviceFamilies) {
     if (family.includes(device)) set_all(tuning, device, family.settings);
   }

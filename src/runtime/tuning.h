@@ -9,11 +9,16 @@
 
 namespace scl {
 
-// The defaults are safe on any device; tuning.cpp has a row for each family that has been measured.
+// The defaults are safe on any device; tuning.cpp has a row for each family that we know.
 // Sizes are upper bounds: a plan shrinks them to fit the device.
 struct Tuning {
   int64_t ptx = 0;  // use NVIDIA's inline assembly
   int64_t f64 = 0;  // do arithmetic in f64 in kernels, not on the host
+  // The width of the device's subgroups that kernels work with, or 0 for their portable twins.
+  int64_t subgroups = 0;
+  int64_t known_answers = 0;  // test each kernel before its first use
+  // The most threads in a launch, or 0 for any number. A larger one is made in parts.
+  int64_t largest_launch = 0;
   // Whether kernels are compiled for floats apart from integers, and reductions for each type and
   // operation. On a CPU, compiling takes longer than that saves.
   int64_t specialises = 1;

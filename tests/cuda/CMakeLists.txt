@@ -29,7 +29,7 @@ function(sortcl_add_cuda_test name filter)
   list(JOIN ARGN : folders)
   add_test(NAME Cuda.${name} COMMAND sort-cl-cuda-tests --gtest_filter=${filter})
   set_tests_properties(Cuda.${name} PROPERTIES
-    ENVIRONMENT "LD_LIBRARY_PATH=${folders};SORTCL_TEST_STAND_IN=${name}" DEPENDS Robustness.Suite)
+    ENVIRONMENT "LD_LIBRARY_PATH=${folders};SORTCL_TEST_STAND_IN=${name};SORTCL_TUNING=known_answers=0" DEPENDS Robustness.Suite)
 endfunction()
 
 sortcl_add_cuda_test(StandIn * cuda nvidia-opencl cublas)
@@ -39,7 +39,7 @@ if(TARGET sortcl-info)
   add_test(NAME Cuda.PrecompileCommand COMMAND sortcl-info --precompile f32 bf16 --cuda --index-64)
   set(folder ${CMAKE_CURRENT_BINARY_DIR})
   set_tests_properties(Cuda.PrecompileCommand PROPERTIES
-    ENVIRONMENT "LD_LIBRARY_PATH=${folder}/cuda:${folder}/nvidia-opencl;SORTCL_CACHE_DIR="
+    ENVIRONMENT "LD_LIBRARY_PATH=${folder}/cuda:${folder}/nvidia-opencl;SORTCL_CACHE_DIR=;SORTCL_TUNING=known_answers=0"
     PASS_REGULAR_EXPRESSION "compiled sort/" FAIL_REGULAR_EXPRESSION "sortcl-info: ")
 endif()
 

@@ -1,9 +1,17 @@
 # The tour under other devices' limits, and under Oclgrind. See docs/testing.md.
 add_library(sort-cl-limits MODULE layer.cpp)
 add_library(sort-cl-oclgrind MODULE oclgrind_layer.cpp)
-target_include_directories(sort-cl-limits PRIVATE .. ${OpenCL_INCLUDE_DIRS})
-target_include_directories(sort-cl-oclgrind PRIVATE .. ${OpenCL_INCLUDE_DIRS})
-target_sources(sort-cl-tests PRIVATE limits_test.cpp)
+add_library(sort-cl-corrupt MODULE corrupting_layer.cpp)
+add_library(sort-cl-sources MODULE EXCLUDE_FROM_ALL source_layer.cpp)
+foreach(layer limits oclgrind corrupt sources)
+  target_include_directories(sort-cl-${layer} PRIVATE .. ${OpenCL_INCLUDE_DIRS})
+endforeach()
+target_sources(sort-cl-tests PRIVATE limits_test.cpp corrupted_test.cpp)
+if(SORTCL_WITH_CLBLAST AND SORTCL_CLBLAST_DIR AND SORTCL_CLBLAST_LIBRARY)
+  target_sources(sort-cl-tests PRIVATE clblast_test.cpp)
+  target_include_directories(sort-cl-tests SYSTEM PRIVATE ${SORTCL_CLBLAST_DIR})
+  target_link_libraries(sort-cl-tests PRIVATE ${SORTCL_CLBLAST_LIBRARY})
+endif()
 
 # Nothing that is compiled under a layer may reach the user's cache.
 set(apart SORTCL_CACHE_DIR= SORTCL_DEVICE= SORTCL_TEST_ALL_ENGINES=1)
@@ -19,7 +27,7 @@ endfunction()
 
 find_file(SORTCL_POCL_ICD pocl.icd PATHS /etc/OpenCL/vendors)
 if(SORTCL_POCL_ICD)
-  sortcl_add_limits_test(group=896,local=16384,fp64=0)
+  sortcl_add_limits_test(group=896,local=16384,fp64=0,subnormals=0)
   foreach(group 1 64 256 896)
     foreach(local 16384 32768 65536)
       sortcl_add_limits_test(group=${group},local=${local} CONFIGURATIONS Full)
@@ -27,6 +35,21 @@ if(SORTCL_POCL_ICD)
   endforeach()
   sortcl_add_limits_test(kernel_group=1 CONFIGURATIONS Full)
   sortcl_add_limits_test(kernel_group=48 CONFIGURATIONS Full)
+  sortcl_add_limits_test(subnormals=0 CONFIGURATIONS Full)
+  sortcl_add_limits_test(threads=4096 CONFIGURATIONS Full)
+  set_property(TEST Limits.threads_4096 APPEND PROPERTY ENVIRONMENT SORTCL_TUNING=largest_launch=4096)
+
+  set(corrupting ${apart} ${unoptimised} OCL_ICD_VENDORS=${SORTCL_POCL_ICD}
+    OPENCL_LAYERS=$<TARGET_FILE:sort-cl-corrupt> "SORTCL_TEST_CORRUPT=sort_buckets:if (GROUP == 0) return")
+  add_test(NAME Corrupted.Suite COMMAND sort-cl-tests --gtest_filter=Corrupted.*)
+  set_property(TEST Corrupted.Suite PROPERTY ENVIRONMENT ${corrupting})
+  if(TARGET sortcl-info)
+    add_test(NAME Corrupted.Info COMMAND sortcl-info)
+    set_property(TEST Corrupted.Info PROPERTY ENVIRONMENT ${corrupting}
+      SORTCL_ENGINE=kernels SORTCL_TUNING=known_answers=1)
+    set_tests_properties(Corrupted.Info PROPERTIES FAIL_REGULAR_EXPRESSION WRONG
+      PASS_REGULAR_EXPRESSION "sort +ok.*host engine takes over, as .* failed its known-answer test")
+  endif()
 else()
   message(STATUS "sort-cl: the tests of limits are left out (Debian: pocl-opencl-icd)")
 endif()
@@ -40,7 +63,7 @@ if(SORTCL_OCLGRIND_ICD)
   set_property(TEST Oclgrind.Tour PROPERTY ENVIRONMENT ${apart}
     OCL_ICD_VENDORS=${SORTCL_OCLGRIND_ICD}
     OPENCL_LAYERS=$<TARGET_FILE:sort-cl-oclgrind>:$<TARGET_FILE:sort-cl-limits>
-    SORTCL_TEST_LIMITS=nvidia=7 SORTCL_TUNING=local_bytes=50176,compile_threads=1
+    SORTCL_TEST_LIMITS=nvidia=7 SORTCL_TUNING=local_bytes=50176,compile_threads=1,known_answers=0
     OCLGRIND_LOCAL_MEM_SIZE=65536
     OCLGRIND_DATA_RACES=1 OCLGRIND_UNINITIALIZED=1 OCLGRIND_CHECK_API=1 OCLGRIND_NUM_THREADS=1
     "OCLGRIND_BUILD_OPTIONS=-O0 -disable-llvm-passes")

@@ -5,6 +5,7 @@
 #include <CL/cl_ext.h>
 
 #include "limits/limits.h"
+#include "limits/mappings.h"
 
 namespace layer {
 namespace {
@@ -18,6 +19,10 @@ std::string extensions_of(cl_device_id device) {
   below.clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, size, all.data(), nullptr);
   std::istringstream names(all.substr(0, all.find('\0')));
   std::string kept = kLimits.nvidia != 0 ? "cl_nv_device_attribute_query " : "";
+  if (kLimits.amd != 0) kept += "cl_amd_device_attribute_query ";
+  if (kLimits.intel != 0) {
+    kept += "cl_intel_required_subgroup_size cl_khr_subgroup_shuffle cl_khr_subgroup_ballot ";
+  }
   for (std::string name; names >> name;) {
     if (kLimits.fp64 == 0 && name.find("fp64") != std::string::npos) continue;
     if (kLimits.atomics64 == 0 && name.rfind("cl_khr_int64_", 0) == 0) continue;
@@ -42,10 +47,23 @@ cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* 
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: return answer.give(sizes, sizeof sizes);
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return answer.number<cl_ulong>(kLimits.buffer);
     case CL_DEVICE_LOCAL_MEM_SIZE:
-      return answer.number<cl_ulong>(kLimits.nvidia != 0 ? 48 << 10 : kLimits.local);
+      // From Ampere on, the library's probe for more has PTX, which nothing here can run.
+      return answer.number<cl_ulong>(kLimits.nvidia != 0 && kLimits.nvidia < 8 ? 48 << 10
+                                                                               : kLimits.local);
     case CL_DEVICE_EXTENSIONS: return answer.text(extensions_of(device));
     case CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: return answer.number(cl_uint(kLimits.nvidia));
-    case CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV: return answer.number<cl_uint>(0);
+    case CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV: return answer.number(cl_uint(kLimits.nvidia_minor));
+    case CL_DEVICE_WAVEFRONT_WIDTH_AMD: return answer.number(cl_uint(kLimits.amd));
+    case test::kMappedReadOnly: return answer.number(mapped_bytes(false));
+    case test::kMappedWritable: return answer.number(mapped_bytes(true));
+    case CL_DEVICE_VENDOR_ID:
+      return answer.number<cl_uint>(kLimits.amd != 0 ? 0x1002 : kLimits.intel != 0 ? 0x8086 : 0);
+    case CL_DEVICE_NAME:
+      if (kLimits.amd != 0) return answer.text("gfx");
+      break;
+    case CL_DEVICE_SINGLE_FP_CONFIG:
+      if (kLimits.subnormals != 0) break;
+      return answer.number<cl_device_fp_config>(CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN);
     case CL_DEVICE_DOUBLE_FP_CONFIG:
       if (kLimits.fp64 == 0) return answer.number<cl_device_fp_config>(0);
       break;
@@ -78,6 +96,12 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t bytes, void*
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dims, const size_t* offset,
               const size_t* global, const size_t* group, cl_uint waits, const cl_event* wait_list,
               cl_event* event) {
+  size_t all = 1;
+  for (cl_uint d = 0; d < dims; ++d) {
+    all *= global[d];
+    if (offset != nullptr && offset[d] > UINT32_MAX) return CL_INVALID_GLOBAL_OFFSET;
+  }
+  if (all > kLimits.threads) return CL_INVALID_GLOBAL_WORK_SIZE;
   size_t threads = 1;
   for (cl_uint d = 0; d < dims && group != nullptr; ++d) threads *= group[d];
   if (threads > kLimits.kernel_group) return CL_INVALID_WORK_GROUP_SIZE;
@@ -122,10 +146,7 @@ bool is_really_pocl(cl_context context) {
 
 cl_program create_program(cl_context context, cl_uint count, const char** parts,
                           const size_t* lengths, cl_int* status) {
-  std::string source = prohibitions();
-  for (cl_uint i = 0; i < count; ++i) {
-    source.append(parts[i], lengths != nullptr && lengths[i] != 0 ? lengths[i] : strlen(parts[i]));
-  }
+  std::string source = prohibitions() + joined_source(count, parts, lengths);
   // Whatever it poses as, PoCL needs the detours of kernels/common/common.cl.
   const std::string on_gpu = "#define ON_CPU 0";
   const size_t at = source.find(on_gpu);
@@ -138,6 +159,7 @@ cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, con
              void (*done)(cl_program, void*), void* user) {
   std::istringstream words(given != nullptr ? given : "");
   std::string options = kLimits.fp64 == 0 ? "-cl-single-precision-constant" : "";
+  if (kLimits.subnormals == 0) options += " -cl-denorms-are-zero";
   for (std::string word; words >> word;) {
     if (kLimits.nvidia == 0 || word.rfind("-cl-nv-", 0) != 0) options += ' ' + word;
   }
@@ -154,6 +176,7 @@ void replace_calls(cl_icd_dispatch& calls) {
   calls.clEnqueueNDRangeKernel = launch;
   calls.clCreateProgramWithSource = create_program;
   calls.clBuildProgram = build;
+  if (kLimits.gpu != 0) map_through_copies(calls);
 }
 
 }  // namespace layer

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdlib>
 #include <map>
 #include <sstream>
@@ -9,12 +10,26 @@
 
 namespace test {
 
+// Device queries that the layer adds. Each gives the bytes that have been mapped so far, as a
+// size_t.
+constexpr unsigned kMappedReadOnly = 0x7F000001, kMappedWritable = 0x7F000002;
+
 struct Limits {
   // A name that is not known throws.
   Limits() {
-    const std::map<std::string, size_t*> fields{
-        {"group", &group}, {"kernel_group", &kernel_group}, {"local", &local}, {"buffer", &buffer},
-        {"fp64", &fp64},   {"atomics64", &atomics64},       {"gpu", &gpu},     {"nvidia", &nvidia}};
+    const std::map<std::string, size_t*> fields{{"group", &group},
+                                                {"kernel_group", &kernel_group},
+                                                {"local", &local},
+                                                {"buffer", &buffer},
+                                                {"fp64", &fp64},
+                                                {"atomics64", &atomics64},
+                                                {"gpu", &gpu},
+                                                {"nvidia", &nvidia},
+                                                {"nvidia_minor", &nvidia_minor},
+                                                {"amd", &amd},
+                                                {"intel", &intel},
+                                                {"threads", &threads},
+                                                {"subnormals", &subnormals}};
     const char* text = std::getenv("SORTCL_TEST_LIMITS");
     std::istringstream pairs(text != nullptr ? text : "");
     for (std::string name, value;
@@ -24,15 +39,19 @@ struct Limits {
     kernel_group = std::min(kernel_group, group);
   }
 
-  size_t group = 1024;         // the device's largest work-group
-  size_t kernel_group = 1024;  // each built kernel's
+  size_t group = 1024;          // the device's largest work-group
+  size_t kernel_group = 1024;   // each built kernel's
+  size_t threads = UINT32_MAX;  // in a launch
   size_t local = 64 << 10;
   size_t buffer = 3 << 20;
   size_t fp64 = 1;
+  size_t subnormals = 1;
   size_t atomics64 = 0;
   size_t gpu = 1;  // pose as one, with memory of its own
   // Pose as this generation of NVIDIA's, which reports 48 KB of local memory whatever it has.
-  size_t nvidia = 0;
+  size_t nvidia = 0, nvidia_minor = 0;
+  // Pose as AMD's with wavefronts of this width, or as Intel's. No CPU's runtime compiles for AMD.
+  size_t amd = 0, intel = 0;
 };
 
 }  // namespace test

@@ -17,6 +17,15 @@ namespace layer {
 // Puts the layer's own functions in a copy of `below`.
 [[gnu::visibility("hidden")]] void replace_calls(cl_icd_dispatch& calls);
 
+// The text that clCreateProgramWithSource is given.
+inline std::string joined_source(cl_uint count, const char** parts, const size_t* lengths) {
+  std::string source;
+  for (cl_uint i = 0; i < count; ++i) {
+    source.append(parts[i], lengths != nullptr && lengths[i] != 0 ? lengths[i] : strlen(parts[i]));
+  }
+  return source;
+}
+
 // The last three arguments of every query.
 struct Answer {
   cl_int give(const void* data, size_t bytes) const {

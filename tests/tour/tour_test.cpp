@@ -64,6 +64,11 @@ std::string visit_stop(const Stop& stop, bool is_small) {
   ok(scl_context_set_log(listener.context, hear, &listener));
   stop.make_calls({listener.context, is_small});
   EXPECT_EQ(listener.context.memory(SCL_MEMORY_IN_USE), 0U);
+  EXPECT_THAT(listener.log, testing::HasSubstr("\nkernel "));
+  // The answers would be right, and say nothing of the kernels.
+  const size_t fallback = listener.log.find("the host engine takes over");
+  EXPECT_EQ(fallback, std::string::npos)
+      << listener.log.substr(fallback, listener.log.find('\n', fallback) - fallback);
   return listener.log;
 }
 

@@ -45,8 +45,7 @@ KERNEL collect_aside(global uint* work, SortParams job, Level level, SPAN(Word, 
 INLINE void fill_equals(global uint* work, SortParams job, global Key* keys_out,
                         const global Word* saved) {
   const uint count = COUNTERS(work)->fills;
-  NO_UNROLL for (uint f = SUBGROUP * get_num_groups(0) + GROUP; f < count;
-                 f += SUBGROUPS * get_num_groups(0)) {
+  NO_UNROLL for (uint f = SUBGROUP * GROUPS + GROUP; f < count; f += SUBGROUPS * GROUPS) {
     const Fill fill = ((const global Fill*)(work + job.fills))[f];
     const uint end = fill.start + fill.size;
     if (is_ambiguous(job.order, fill.word)) {

@@ -68,7 +68,7 @@ KERNEL sort_overflows(global uint* work, SortParams job, Level level, SPAN(Key, 
   OPEN(words);
   OPEN(keys_out);
   fill_equals(work, job, keys_out, saved + saved_offset);
-  for (uint o = GROUP; o < COUNTERS(work)->overflows; o += get_num_groups(0)) {
+  for (uint o = GROUP; o < COUNTERS(work)->overflows; o += GROUPS) {
     const Overflow overflow = ((const global Overflow*)(work + job.overflows))[o];
     const Segment segment = *segment_at(work, level, overflow.segment);
     global Word* bucket = keys_out + overflow.start;

@@ -232,7 +232,7 @@ KERNEL plan_buckets(global uint* work, SortParams job, Level level, Level above,
 KERNEL list_tiles(global uint* work, Level level, Level above, uint segments) {
   local Scan scan;
   local uint base;
-  const uint id = get_global_id(0);
+  const uint id = GLOBAL_THREAD;
   const uint share = id / above.fan % level.groups;
   const uint index = id / above.fan / level.groups * above.fan + id % above.fan;
   Segment segment = {0};

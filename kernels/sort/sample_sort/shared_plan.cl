@@ -37,7 +37,7 @@ typedef struct {
 KERNEL draw_sample(global uint* work, SortParams job, Level level, Sample sample,
                    SPAN(const Given, keys), LOWS) {
   const Segment line = {.size = job.length, .fan = level.fan, .method = BY_RAMP};
-  const uint k = get_global_id(0);
+  const uint k = GLOBAL_THREAD;
   if (k >= sample.count) return;
   uint position;
   WORDS[k] = draw(job, keys + keys_offset, lows + lows_offset, line, k, sample.step, &position);
@@ -50,12 +50,12 @@ KERNEL draw_sample(global uint* work, SortParams job, Level level, Sample sample
 }
 
 INLINE uint pivot_number(Sample sample, uint pivot) {
-  return (pivot + 1) * (sample.count / get_num_groups(0)) - 1;
+  return (pivot + 1) * (sample.count / GROUPS) - 1;
 }
 
 // There is a pivot between each two groups. They are few, so they are ranked by counting.
 INLINE void find_share(local SharedPlan* s, Sample sample) {
-  const uint pivots = get_num_groups(0) - 1;
+  const uint pivots = GROUPS - 1;
   FOR_GROUP (p, pivots) {
     const Word word = s->share.words[p];
     uint rank = 0;
@@ -114,7 +114,7 @@ INLINE void publish_splitters(local SharedPlan* s, global uint* work, Level leve
 KERNEL plan_together(global uint* work, Level level, Sample sample) {
   local SharedPlan plan;
   local SharedPlan* s = &plan;
-  const uint pivots = get_num_groups(0) - 1;
+  const uint pivots = GROUPS - 1;
   FOR_GROUP (p, CEIL_DIV(pivots, BATCH) * BATCH) {
     s->share.words[p] = p < pivots ? WORDS[pivot_number(sample, p)] : WORD_MAX;
   }

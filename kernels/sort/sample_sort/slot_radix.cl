@@ -17,13 +17,13 @@
 enum {
   RANK_BITS = FLOOR_LOG2(2 * SLOTS / SUBGROUPS - 1),
   DIGIT_BITS =
-      MIN(32 - SLOT_BITS - RANK_BITS, FLOOR_LOG2(4 * BINS / SUBGROUPS / (USE_PTX ? 2 : 6))),
+      MIN(32 - SLOT_BITS - RANK_BITS, FLOOR_LOG2(4 * BINS / SUBGROUPS / (HAS_BALLOT ? 2 : 6))),
   DIGITS = 1 << DIGIT_BITS
 };
 
 typedef struct {
   ushort counts[SUBGROUPS][DIGITS];
-  uint lanes[SUBGROUPS][USE_PTX ? 1 : DIGITS];
+  uint lanes[SUBGROUPS][HAS_BALLOT ? 1 : DIGITS];
 } DigitCounts;
 
 // Sorts by the bits from `shift` up to `end` of each key's distance from `least`, in ordered bits.
@@ -38,7 +38,7 @@ INLINE void sort_slots_by_digits(local Slots* slots, local DigitCounts* s, local
     local ushort* counts = s->counts[SUBGROUP];
     for (uint d = LANE; d < DIGITS; d += SUBGROUP_SIZE) {
       counts[d] = 0;
-      if (!USE_PTX) s->lanes[SUBGROUP][d] = 0;
+      if (!HAS_BALLOT) s->lanes[SUBGROUP][d] = 0;
     }
     uint item[ITEMS];
     UNROLL for (uint j = 0; j < ITEMS; ++j) {

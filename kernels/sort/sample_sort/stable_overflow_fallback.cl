@@ -66,7 +66,7 @@ KERNEL sort_overflows(global uint* work, SortParams job, Level level, SPAN(Given
   OPEN(values);
   OPEN(keys_out);
   OPEN(values_out);
-  for (uint o = GROUP; o < COUNTERS(work)->overflows; o += get_num_groups(0)) {
+  for (uint o = GROUP; o < COUNTERS(work)->overflows; o += GROUPS) {
     const Overflow overflow = ((const global Overflow*)(work + job.overflows))[o];
     const Column column = column_of(work, level, *segment_at(work, level, overflow.segment),
                                     overflow.segment, overflow.bucket);

@@ -14,7 +14,7 @@ typedef struct {
       Key keys[TILE];
     };
     uint shifts[GATHER_SHIFTS(TILE)];
-    uint lanes[SUBGROUPS][USE_PTX ? 1 : MAX_FAN];
+    uint lanes[SUBGROUPS][HAS_BALLOT ? 1 : MAX_FAN];
   };
   union {
     ushort counts[SUBGROUPS][MAX_FAN];
@@ -36,7 +36,7 @@ INLINE void clear_counts(local Split* s) {
 // next lower word. Only one that lies within the tile needs its position.
 INLINE void load_splitters(local Split* s, global uint* work, Level level, Segment segment,
                            uint index, uint tile) {
-  if (!USE_PTX) {
+  if (!HAS_BALLOT) {
     FOR_GROUP (i, SUBGROUPS * MAX_FAN) s->lanes[i / MAX_FAN][i % MAX_FAN] = 0;
   }
   if (segment.method == BY_RAMP) return;
@@ -262,7 +262,7 @@ KERNEL split_buckets(global uint* work, SortParams job, Level level, Level above
     key[j] = keys[source];
     if (HAS_VALUES) value[j] = values[source];
   }
-  if (!USE_PTX) LOCAL_BARRIER();  // before `lanes` takes the place of `shifts`
+  if (!HAS_BALLOT) LOCAL_BARRIER();  // before `lanes` takes the place of `shifts`
   split_tile(&s, work, job, level, segment, tile, key, value, keys_out + keys_out_offset + start,
              values_out + values_out_offset + start);
 }

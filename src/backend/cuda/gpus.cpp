@@ -50,7 +50,8 @@ Device describe_gpu(int ordinal) {
   device.name = name.data();
   device.vendor = "NVIDIA Corporation";
   device.nvidia_generation = attribute(kMajorCapability);
-  device.platform = concat("CUDA sm_", device.nvidia_generation, attribute(kMinorCapability));
+  device.nvidia_minor = attribute(kMinorCapability);
+  device.platform = concat("CUDA sm_", device.nvidia_generation, device.nvidia_minor);
   device.driver = concat(version);
   device.compute_units = attribute(kMultiprocessors);
   device.clock_mhz = attribute(kClockKilohertz) / 1000;

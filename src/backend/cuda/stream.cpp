@@ -101,17 +101,22 @@ std::unique_ptr<Event> CudaStream::start_read(void* pinned, const Buffer& from, 
   return record();
 }
 
-// The host gets a copy, and a second one shows afterwards what it has changed.
-std::shared_ptr<std::byte> CudaStream::map(const Buffer& buffer) {
+// The host gets a copy. If it may write, a second one shows afterwards what it has changed.
+std::shared_ptr<std::byte> CudaStream::map(const Buffer& buffer, const Region& region) {
   settle();
-  const std::shared_ptr<const Buffer> copy = allocate_on_host(buffer.bytes);
-  const std::shared_ptr<const Buffer> original = allocate_on_host(buffer.bytes);
-  if (copy == nullptr || original == nullptr) throw std::bad_alloc();
-  read(copy->address, buffer, 0, buffer.bytes);
-  std::memcpy(original->address, copy->address, size_t(buffer.bytes));
-  return {copy->address, [this, &buffer, copy, original](std::byte*) {
+  const auto room = [&] {
+    std::shared_ptr<const Buffer> made = allocate_on_host(region.bytes);
+    if (made == nullptr) throw std::bad_alloc();
+    return made;
+  };
+  const std::shared_ptr<const Buffer> copy = room();
+  read(copy->address, buffer, region.first, region.bytes);
+  if (!region.is_written) return {copy, copy->address};
+  const std::shared_ptr<const Buffer> original = room();
+  std::memcpy(original->address, copy->address, size_t(region.bytes));
+  return {copy->address, [this, &buffer, region, copy, original](std::byte*) {
             try {
-              write_changes(buffer, original->address, copy->address);
+              write_changes(buffer, region, original->address, copy->address);
             } catch (...) {
               refusal_ = std::current_exception();
             }
@@ -120,18 +125,19 @@ std::shared_ptr<std::byte> CudaStream::map(const Buffer& buffer) {
 
 // Another wrap of the same memory may have been written meanwhile, so the other bytes are left as
 // they now are.
-void CudaStream::write_changes(const Buffer& to, const std::byte* before, const std::byte* after) {
+void CudaStream::write_changes(const Buffer& to, const Region& region, const std::byte* before,
+                               const std::byte* after) {
   constexpr int64_t kChunkBytes = 4 << 20;
   std::vector<std::byte> merged;
-  for (int64_t at = 0; at < to.bytes; at += kChunkBytes) {
-    const int64_t bytes = std::min(kChunkBytes, to.bytes - at);
+  for (int64_t at = 0; at < region.bytes; at += kChunkBytes) {
+    const int64_t bytes = std::min(kChunkBytes, region.bytes - at);
     if (std::memcmp(before + at, after + at, size_t(bytes)) == 0) continue;
     merged.resize(size_t(bytes));
-    read(merged.data(), to, at, bytes);
+    read(merged.data(), to, region.first + at, bytes);
     for (int64_t i = 0; i < bytes; ++i) {
       if (after[at + i] != before[at + i]) merged[size_t(i)] = after[at + i];
     }
-    write(to, at, merged.data(), bytes);
+    write(to, region.first + at, merged.data(), bytes);
   }
 }
 

@@ -18,7 +18,7 @@ class CudaStream : public Stream {
                                      int64_t bytes) override;
   std::unique_ptr<Event> start_read(void* pinned, const Buffer& from, int64_t offset,
                                     int64_t bytes) override;
-  std::shared_ptr<std::byte> map(const Buffer& buffer) override;
+  std::shared_ptr<std::byte> map(const Buffer& buffer, const Region& region) override;
   void settle() override;
   std::unique_ptr<Event> record() override;
   void finish() override;
@@ -39,7 +39,8 @@ class CudaStream : public Stream {
  private:
   void upload(const Buffer& to, int64_t offset, const void* data, int64_t bytes);
   void download(void* data, const Buffer& from, int64_t offset, int64_t bytes);
-  void write_changes(const Buffer& to, const std::byte* before, const std::byte* after);
+  void write_changes(const Buffer& to, const Region& region, const std::byte* before,
+                     const std::byte* after);
 
   UseTracker* tracker_;
   std::exception_ptr refusal_;  // of writing a mapping back, and not yet reported

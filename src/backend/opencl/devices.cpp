@@ -5,13 +5,23 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <sstream>
 
+#include "backend/opencl/subgroups.h"
 #include "core/text.h"
 
 namespace scl {
 namespace {
 
 constexpr const char* kNvidiaPlatform = "NVIDIA CUDA";
+
+int mesa_version_of(const Device& device) {
+  int year = 0;
+  int release = 0;
+  char dot = 0;
+  std::istringstream(device.driver) >> year >> dot >> release;
+  return device.platform == "rusticl" ? 100 * year + release : 0;
+}
 
 Device describe(const cl::Device& handle, const cl::Platform& platform) {
   Device device;
@@ -32,6 +42,10 @@ Device describe(const cl::Device& handle, const cl::Platform& platform) {
   device.largest_group = int64_t(std::min(handle.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
                                           handle.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0)));
   device.has_f64 = handle.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos;
+  device.has_subnormals = (handle.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_DENORM) != 0;
+  device.vendor_id = handle.getInfo<CL_DEVICE_VENDOR_ID>();
+  device.mesa_version = mesa_version_of(device);
+  device.subgroups = opencl::subgroups_of(handle, device);
   cl_bool unified = CL_FALSE;
   handle.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified);
   device.shares_host_memory = unified == CL_TRUE || device.kind == SCL_DEVICE_CPU;
@@ -41,7 +55,10 @@ Device describe(const cl::Device& handle, const cl::Platform& platform) {
           std::string::npos) {
     cl_uint major = 0;
     handle.getInfo(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, &major);
+    cl_uint minor = 0;
+    handle.getInfo(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, &minor);
     device.nvidia_generation = int(major);
+    device.nvidia_minor = int(minor);
     if (handle.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_device_uuid") != std::string::npos) {
       device.uuid = opencl::uuid_of(handle);
     }

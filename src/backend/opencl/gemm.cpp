@@ -22,9 +22,11 @@ void check_clblast(clblast::StatusCode status) {
     throw driver_error({cl_int(status), "CLBlast's GEMM"});
 }
 
-// CLBlast's table has no row for recent GPUs.
-void tune_clblast(const Device& device, const GemmTuning& tuning) {
-  if (tuning.mwg == 0) return;
+clblast::Precision precision_of(int element_bytes) {
+  return element_bytes == 8 ? clblast::Precision::kDouble : clblast::Precision::kSingle;
+}
+
+void set_parameters(const Device& device, int element_bytes, const GemmTuning& tuning) {
   const std::unordered_map<std::string, size_t> parameters{
       {"GEMMK", 0},           {"KREG", 1},
       {"MWG", tuning.mwg},    {"NWG", tuning.nwg},
@@ -35,15 +37,26 @@ void tune_clblast(const Device& device, const GemmTuning& tuning) {
       {"SA", tuning.sa},      {"SB", tuning.sb},
       {"STRM", tuning.strm},  {"STRN", tuning.strn}};
   check_clblast(clblast::OverrideParameters(handle_of(device)(), "Xgemm",
-                                            clblast::Precision::kSingle, parameters));
+                                            precision_of(element_bytes), parameters));
+}
+
+// Before 1.6.3, the GEMM with two-dimensional register tiles is wrong unless its tiles are square.
+// The library that is loaded does not tell its version, so such parameters are always replaced.
+void replace_faulty_parameters(const Device& device, int element_bytes) {
+  std::unordered_map<std::string, size_t> p;
+  check_clblast(
+      clblast::RetrieveParameters(handle_of(device)(), "Xgemm", precision_of(element_bytes), p));
+  if (p["GEMMK"] == 0 || p["MWG"] == p["NWG"]) return;
+  GemmTuning square;
+  square.mwg = square.nwg;
+  set_parameters(device, element_bytes, square);
 }
 
 // CLBlast's table may ask for more than the device has. It finds that out at the launch, and
 // prints.
 bool fits_device(const Device& device, int element_bytes) {
   std::unordered_map<std::string, size_t> p;
-  const auto precision =
-      element_bytes == 8 ? clblast::Precision::kDouble : clblast::Precision::kSingle;
+  const clblast::Precision precision = precision_of(element_bytes);
   for (const char* kernel : {"Xgemm", "XgemmDirect", "Copy", "Pad", "Transpose", "Padtranspose"}) {
     check_clblast(clblast::RetrieveParameters(handle_of(device)(), kernel, precision, p));
   }
@@ -76,7 +89,7 @@ using clblast::Transpose;
 template <class Real>
 class ClBlastGemm final : public Gemm {
  public:
-  explicit ClBlastGemm(OpenClStream& stream) : stream_(stream) {}
+  ClBlastGemm(OpenClStream& stream, const Device& device) : stream_(stream), device_(device) {}
 
   // CLBlast's cache would keep the OpenCL context alive.
   ~ClBlastGemm() override {
@@ -84,8 +97,10 @@ class ClBlastGemm final : public Gemm {
     clblast::ClearCache();
   }
 
+  // This comes before each product. The program may have set CLBlast's parameters since the last.
   int64_t scratch_bytes(const Products& job) override {
     const std::lock_guard lock(clblast_mutex);
+    replace_faulty_parameters(device_, sizeof(Real));
     cl_command_queue queue = stream_.queue()();
     size_t bytes = 0;
     check_clblast(clblast::GemmTempBufferSize<Real>(
@@ -117,6 +132,7 @@ class ClBlastGemm final : public Gemm {
 
  private:
   OpenClStream& stream_;
+  const Device& device_;
 };
 
 }  // namespace
@@ -124,10 +140,12 @@ class ClBlastGemm final : public Gemm {
 std::unique_ptr<Gemm> make_clblast_gemm(OpenClStream& stream, const Device& device,
                                         int element_bytes, const GemmTuning& tuning) {
   const std::lock_guard lock(clblast_mutex);
-  if (element_bytes == 4) tune_clblast(device, tuning);
+  // CLBlast's table has no row for recent GPUs.
+  if (element_bytes == 4 && tuning.mwg != 0) set_parameters(device, element_bytes, tuning);
+  replace_faulty_parameters(device, element_bytes);
   if (!fits_device(device, element_bytes)) return nullptr;
-  if (element_bytes == 4) return std::make_unique<ClBlastGemm<float>>(stream);
-  return std::make_unique<ClBlastGemm<double>>(stream);
+  if (element_bytes == 4) return std::make_unique<ClBlastGemm<float>>(stream, device);
+  return std::make_unique<ClBlastGemm<double>>(stream, device);
 }
 
 #else

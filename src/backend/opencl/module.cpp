@@ -6,7 +6,8 @@ namespace scl::opencl {
 
 std::string build_options(const KernelSource& source) {
   // Without -w, PoCL prints warnings to stderr.
-  std::string options = "-cl-std=CL1.2 -w";
+  std::string options = concat("-cl-std=", source.language, " -w");
+  if (source.needs_optimiser) options += " -O2";
   if (source.registers > 0) options += concat(" -cl-nv-maxrregcount=", source.registers);
   return options;
 }

@@ -93,9 +93,17 @@ std::unique_ptr<Event> OpenClStream::launch(const Launch& launch, bool is_timed)
     const cl_int status = clSetKernelArg(kernel(), i, argument.bytes, argument.data);
     if (status != CL_SUCCESS) throw driver_error({status, "clSetKernelArg"});
   }
+  const auto width = size_t(launch.threads);
+  const size_t threads = size_t(launch.groups) * width;
   const auto enqueue = [&](cl::Event* event) {
-    queue_.enqueueNDRangeKernel(kernel, cl::NullRange, size_t(launch.groups * launch.threads),
-                                size_t(launch.threads), nullptr, event);
+    if (launch.all_groups == 0) {
+      queue_.enqueueNDRangeKernel(kernel, cl::NullRange, threads, width, nullptr, event);
+    } else {
+      // Some drivers keep offsets in 32 bits, so these count groups. See GROUP in common.cl.
+      queue_.enqueueNDRangeKernel(kernel,
+                                  {0, size_t(launch.first_group), size_t(launch.all_groups)},
+                                  {threads, 1, 1}, {width, 1, 1}, nullptr, event);
+    }
   };
   cl::Event event = checked([&] { return commands_.watch(enqueue, is_timed); });
   return is_timed ? std::make_unique<OpenClEvent>(std::move(event), commands_) : nullptr;
@@ -130,8 +138,8 @@ void OpenClStream::read(void* data, const Buffer& from, int64_t offset, int64_t 
 }
 
 std::shared_ptr<std::byte> OpenClStream::pin(int64_t bytes) try {
-  return map_buffer(
-      {cl::Buffer(context_, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size_t(bytes)), {}, bytes});
+  return map_buffer({cl::Buffer(context_, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size_t(bytes)),
+                     {0, bytes, true}});
 } catch (const cl::Error&) {
   return nullptr;
 }
@@ -146,14 +154,18 @@ std::unique_ptr<Event> OpenClStream::start_read(void* pinned, const Buffer& from
   return checked([&] { return started(enqueue_read(pinned, from, offset, bytes, false)); });
 }
 
-std::shared_ptr<std::byte> OpenClStream::map(const Buffer& buffer) {
+std::shared_ptr<std::byte> OpenClStream::map(const Buffer& buffer, const Region& region) {
   settle();
   return checked([&] {
     const OpenClBuffer& own = OpenClBuffer::of(buffer);
-    std::shared_ptr<std::byte> data =
-        own.is_closed_to_host
-            ? map_buffer({open_copy(own, 0, own.bytes)->memory, own.memory, own.bytes})
-            : map_buffer({own.memory, {}, own.bytes});
+    Mapping wanted{own.memory, region};
+    if (own.is_closed_to_host) {
+      wanted = {open_copy(own, region.first, region.bytes)->memory,
+                {0, region.bytes, region.is_written},
+                region.is_written ? own.memory : cl::Buffer(),
+                region.first};
+    }
+    std::shared_ptr<std::byte> data = map_buffer(wanted);
     commands_.check();
     return data;
   });
@@ -262,8 +274,10 @@ std::shared_ptr<std::byte> OpenClStream::map_buffer(const Mapping& wanted) {
     unmap_dropped();
   });
   commands_.watch([&](cl::Event* event) {
-    mapping.data = queue_.enqueueMapBuffer(mapping.buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                                           size_t(mapping.bytes), nullptr, event);
+    const auto [first, bytes, is_written] = mapping.region;
+    mapping.data = queue_.enqueueMapBuffer(mapping.buffer, CL_TRUE,
+                                           CL_MAP_READ | (is_written ? CL_MAP_WRITE : 0),
+                                           size_t(first), size_t(bytes), nullptr, event);
   });
   return {held, static_cast<std::byte*>(mapping.data)};
 }
@@ -282,7 +296,9 @@ bool OpenClStream::unmap(Mapping& mapping) noexcept {
       queue_.enqueueUnmapMemObject(mapping.buffer, mapping.data, nullptr, event);
       mapping.data = nullptr;
     });
-    if (origin() != nullptr) enqueue_copy(origin, 0, mapping.buffer, 0, mapping.bytes);
+    if (origin() != nullptr) {
+      enqueue_copy(origin, mapping.origin_first, mapping.buffer, 0, mapping.region.bytes);
+    }
   } catch (const cl::Error& error) {
     refusal_ = driver_error(error);
   } catch (const std::bad_alloc&) {

@@ -28,7 +28,7 @@ class OpenClStream final : public Stream {
                                      int64_t bytes) override;
   std::unique_ptr<Event> start_read(void* pinned, const Buffer& from, int64_t offset,
                                     int64_t bytes) override;
-  std::shared_ptr<std::byte> map(const Buffer& buffer) override;
+  std::shared_ptr<std::byte> map(const Buffer& buffer, const Region& region) override;
   void settle() override;
   std::unique_ptr<Event> record() override;
   void finish() override;
@@ -41,10 +41,12 @@ class OpenClStream final : public Stream {
   Commands& commands() { return commands_; }
 
  private:
-  // A buffer that is mapped. Where it is a copy, its contents go back to `origin`.
+  // A region that is mapped. Where the buffer is a copy, its contents go back to `origin`.
   struct Mapping {
-    cl::Buffer buffer, origin;
-    int64_t bytes = 0;
+    cl::Buffer buffer;
+    Region region;
+    cl::Buffer origin{};
+    int64_t origin_first = 0;
     void* data = nullptr;
     bool is_dropped = false;
   };

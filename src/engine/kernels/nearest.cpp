@@ -275,7 +275,7 @@ void KernelEngine::find_nearest(const NearestJob& job) {
   if (job.type->bytes == 8 && context_.tuning().f64 == 0) {
     return make_host_engine(context_)->find_nearest(job);
   }
-  NeighbourSearch(context_, *this, job).run();
+  NeighbourSearch(context_, *make_engine(context_), job).run();
 }
 
 }  // namespace scl::kernels

@@ -35,6 +35,15 @@ Span duplicate(Context& context, const Span& span, int64_t elements, int64_t ele
   return copy;
 }
 
+int64_t subgroup_size(const Tuning& tuning, int64_t threads) {
+  return std::min({threads, kSubgroupSize, tuning.subgroups != 0 ? tuning.subgroups : threads});
+}
+
+int64_t lane_table_bytes(const Context& context) {
+  const bool has_ballot = context.tuning().subgroups != 0 && context.device().subgroups.has_ballot;
+  return has_ballot ? 0 : kBytesOf<uint32_t>;
+}
+
 int64_t local_overhead(const Tuning& tuning, int64_t threads) {
   constexpr int64_t kFlagBytes = 288;
   // The portable scan has a uint for each thread, and a little more for each subgroup.

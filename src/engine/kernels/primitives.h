@@ -9,8 +9,8 @@
 
 namespace scl::kernels {
 
-constexpr int64_t kSubgroupSize = shared::FULL_SUBGROUP;
-constexpr int64_t kPlainThreads = 256;  // for kernels that are not worth tuning
+constexpr int64_t kSubgroupSize = shared::FULL_SUBGROUP;  // at most; see subgroup_size()
+constexpr int64_t kPlainThreads = 256;                    // for kernels that are not worth tuning
 
 // The most elements for kernels whose places are 32 bits, with room to step past the end.
 constexpr int64_t kMostIn32Bits = (int64_t{1} << 32) - (1 << 20);
@@ -101,6 +101,12 @@ uint32_t fresh_seed();
 
 // The same bytes in scratch.
 Span duplicate(Context& context, const Span& span, int64_t elements, int64_t element_bytes);
+
+// SUBGROUP_SIZE of subgroup.cl, in a group of so many threads.
+int64_t subgroup_size(const Tuning& tuning, int64_t threads);
+
+// The local memory that rank_in_subgroup needs beside its counts, for each subgroup and digit.
+int64_t lane_table_bytes(const Context& context);
 
 // Kernels keep this much local memory for the scans and flags that their plans do not count.
 int64_t local_overhead(const Tuning& tuning, int64_t threads);

@@ -22,9 +22,9 @@ GroupShape fit_group(Context& context, const SortJob& job, int64_t position_byte
                    floor_pow2(std::min(tuning.radix_tile, most_items(tuning)))};
   for (;; shape.tile /= 2, shape.threads /= shape.threads > 256 ? 2 : 1) {
     shape.threads = std::min(shape.threads, shape.tile / 4);
-    const int64_t subgroups = ceil_div(shape.threads, kSubgroupSize);
+    const int64_t subgroups = shape.threads / subgroup_size(tuning, shape.threads);
     const int64_t staged = std::max({shape.tile * std::max(job.key_bytes, job.value_bytes),
-                                     subgroups * kDigits * kBytesOf<uint32_t>});
+                                     subgroups * kDigits * lane_table_bytes(context)});
     const int64_t bytes = staged + subgroups * kDigits * kBytesOf<uint16_t> +
                           kDigits * position_bytes + local_overhead(tuning, shape.threads);
     if (bytes <= context.local_bytes()) return shape;
@@ -76,7 +76,7 @@ void radix_sort(Context& context, const SortJob& job) {
   shared::RadixPass pass{
       job.order,          job.length, uint32_t(tiles), uint32_t(chunks), uint32_t(chunk_tiles), 0,
       in_place ? 1U : 0U, 0};
-  const int64_t scan_groups = job.lines * kDigits / std::min(program.threads, kSubgroupSize);
+  const int64_t scan_groups = job.lines * kDigits / subgroup_size(tuning, program.threads);
   for (; pass.pass < uint32_t(job.key_bytes); ++pass.pass) {
     queue.launch(program, "radix_count", job.lines * chunks, counts, tile_counts, varying, keys,
                  spare_keys, job.keys_out, pass);

@@ -43,7 +43,8 @@ int64_t bucket_sort_bytes(const SampleSortPlan& plan, const SortJob& job, const 
   return common + std::max({sorting, falling_back, words + tags + trial});
 }
 
-int64_t split_bytes(const SampleSortPlan& plan, const SortJob& job, const Tuning& tuning) {
+int64_t split_bytes(const Context& context, const SampleSortPlan& plan, const SortJob& job,
+                    const Tuning& tuning) {
   // The buckets are padded, and each lane has one more for the words that it does not keep.
   const int64_t buckets = plan.max_fan + plan.max_fan / 16 + kSubgroupSize;
   const int64_t heads_and_padding = 2 * plan.tile / CHAR_BIT;
@@ -51,10 +52,11 @@ int64_t split_bytes(const SampleSortPlan& plan, const SortJob& job, const Tuning
   if (!plan.is_stable) {
     return common + plan.tile * plan.word_bytes + buckets * (plan.word_bytes + 2 * kUint);
   }
-  const int64_t counts = ceil_div(plan.split_threads, kSubgroupSize) * plan.max_fan;
+  const int64_t counts =
+      plan.split_threads / subgroup_size(tuning, plan.split_threads) * plan.max_fan;
   const int64_t staged = plan.tile * std::max<int64_t>(job.key_bytes + job.value_bytes, kUint);
-  return common + std::max(staged, counts * kUint) + counts * kBytesOf<uint16_t> +
-         buckets * (plan.word_bytes + kUint);
+  return common + std::max(staged, counts * lane_table_bytes(context)) +
+         counts * kBytesOf<uint16_t> + buckets * (plan.word_bytes + kUint);
 }
 
 // The tuned sizes, shrunk until each kernel's struct fits in local memory.
@@ -95,7 +97,7 @@ SampleSortPlan fit_sizes(Context& context, const Tuning& tuning, const SortJob& 
     plan.split_threads = floor_pow2(std::min(tuning.split_threads[plan.kind], plan.tile / 2));
     const int64_t batch = std::max<int64_t>(8 * plan.split_threads, 32);
     plan.tile = plan.tile < batch ? floor_pow2(plan.tile) : plan.tile / batch * batch;
-    if (split_bytes(plan, job, tuning) <= local_bytes) return plan;
+    if (split_bytes(context, plan, job, tuning) <= local_bytes) return plan;
   }
 }
 

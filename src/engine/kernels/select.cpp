@@ -69,8 +69,8 @@ class Selection {
                     sizes_.has_tags ? sizes_.tag : sizes_.word);
     prefix.sorts = job_.sorted && counts;
     const int64_t groups =
-        ceil_div(job_.count,
-                 prefix.sorts != 0 ? std::min(select_->threads, kSubgroupSize) : select_->threads);
+        ceil_div(job_.count, prefix.sorts != 0 ? subgroup_size(context_.tuning(), select_->threads)
+                                               : select_->threads);
     queue_.launch(*select_, "write_lists", job_.lines * groups, prefix, job_.keys, winners.words,
                   winners.tags, job_.keys_out, job_.positions_out, uint32_t(groups));
     winners = {};

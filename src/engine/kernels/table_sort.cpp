@@ -194,7 +194,7 @@ class TableSorter {
 
 void KernelEngine::sort_table(const TableSortJob& job) {
   if (job.rows > kMostIn32Bits) return make_host_engine(context_)->sort_table(job);
-  TableSorter(context_, *this, job).run();
+  TableSorter(context_, *make_engine(context_), job).run();
 }
 
 std::optional<int64_t> KernelEngine::find_bad_view(const TableColumn& column, int64_t rows) {

@@ -1,0 +1,92 @@
+// The known-answer tests of arithmetic. Their numbers are small and whole, so that the order of the
+// additions hardly matters.
+#include <cmath>
+
+#include "engine/checked/questions.h"
+
+namespace scl::checked {
+namespace {
+
+Span whole_numbers(Trial& trial, int64_t count, const DType& type, int64_t limit,
+                   bool has_nans = false) {
+  const int64_t least = type.kind == Kind::kUnsigned ? 0 : -limit / 4;
+  std::vector<float> numbers(size_t(count * type.bytes / real_type_of(type).bytes));
+  for (float& number : numbers) {
+    number = has_nans && !is_integer(type) && trial.below(16) == 0
+                 ? NAN
+                 : float(least + trial.below(limit));
+  }
+  return trial.numbers(numbers, type);
+}
+
+// All but a few of each line are 1 or -1, so that no product leaves the range.
+Span factors(Trial& trial, const DType& type) {
+  std::vector<float> parts;
+  for (int64_t i = 0; i < trial.size().elements(); ++i) {
+    const bool is_rare = trial.below(trial.size().length) < 4;
+    parts.push_back(is_rare                                               ? 2.0F
+                    : type.kind != Kind::kUnsigned && trial.below(2) == 0 ? -1.0F
+                                                                          : 1.0F);
+    if (type.kind == Kind::kComplex) parts.push_back(is_rare ? 1 : 0);
+  }
+  return trial.numbers(parts, type);
+}
+
+Reducing reducing_like(Trial& trial, const Reducing& job, int64_t results) {
+  const int64_t count = trial.size().elements();
+  Reducing like{job, job.in_type, job.weight_type, job.out_type};
+  like.in = job.statistic == Statistic::kProduct
+                ? factors(trial, *job.in_type)
+                : whole_numbers(trial, count, *job.in_type, job.in_type->id == SCL_B8 ? 2 : 100,
+                                job.skips_nan);
+  // With a limit of 3, none is negative.
+  if (job.weight_type != nullptr) like.weights = whole_numbers(trial, count, *job.weight_type, 3);
+  if (is_given(job.out)) like.out = trial.answer_numbers(results, *job.out_type);
+  if (is_given(job.second_out))
+    like.second_out = trial.answer_numbers(results, real_type_of(*job.out_type));
+  return like;
+}
+
+}  // namespace
+
+void pose_reduction(Trial& trial, const ReduceJob& job) {
+  const auto [length, lines] = trial.size();
+  const bool is_across = job.walk.along.in_stride != 1;
+  const Layout layout =
+      Layout::dense({2, {is_across ? lines : length, is_across ? length : lines}});
+  trial.engine().reduce(
+      {reducing_like(trial, job, lines), LineWalk::of(layout, layout, is_across ? 1 : 0)});
+}
+
+void pose_segment_reduction(Trial& trial, const RowReduceJob& job) {
+  const Rows rows = uneven_rows(trial, trial.rows(), job.bounds.format);
+  trial.engine().reduce_segments({reducing_like(trial, job, rows.rows()), rows});
+}
+
+void pose_prefix_sum(Trial& trial, const PrefixJob& job) {
+  trial.engine().prefix_sum(
+      {reducing_like(trial, job, trial.size().elements()), trial.rows(), job.is_exclusive});
+}
+
+// Cosines that nearly tie may come in either order.
+void pose_nearest(Trial& trial, const NearestJob& job) {
+  const auto [points, queries] = trial.size();
+  const int64_t k = std::min(job.k, points);
+  trial.engine().find_nearest({job.type, job.point_type, job.query_type, job.metric, job.features,
+                               points, queries, k,
+                               whole_numbers(trial, points * job.features, *job.point_type, 8),
+                               whole_numbers(trial, queries * job.features, *job.query_type, 8),
+                               trial.answer_numbers(queries * k, *job.type),
+                               job.metric == SCL_COSINE ? Indices(trial.bits(queries * k * 8), 8)
+                                                        : trial.answer_indices(queries * k, 8)});
+}
+
+void pose_comparison(Trial& trial, const CompareJob& job) {
+  const int64_t count = trial.size().length;
+  const auto like = [&](const Compared& side) {
+    return Compared{whole_numbers(trial, count, *side.type, 4, true), side.type, side.is_repeated};
+  };
+  trial.engine().compare({trial.answer(count, 1), like(job.a), like(job.b), count, job.true_for});
+}
+
+}  // namespace scl::checked

@@ -131,8 +131,8 @@ std::vector<Operation> list_operations() {
       {"scl_is_sorted < in# | dim order", SCL_NAN_LAST, is_sorted},
       {"scl_search_sorted positions < sorted queries# | order enum:side", kIndexes | SCL_NAN_LAST,
        CALL(scl_search_sorted, out[0], in[0], in[1], choice, order)},
-      Operation("scl_key_bounds lower upper counts < sorted_keys | count:key_count", kIndexes,
-                CALL(scl_key_bounds, out[0], out[1], out[2], in[0], k))
+      Operation("scl_key_bounds lower upper counts < sorted_keys | count:key_count",
+                kIndexes | SCL_UNSORTED, CALL(scl_key_bounds, out[0], out[1], out[2], in[0], k))
           .with_count(kSide),
       {"scl_merge keys_out values_out < a_keys a_values b_keys b_values | order",
        SCL_INTO | SCL_NAN_LAST, CALL(scl_merge, out[0], out[1], in[0], in[1], in[2], in[3], order)},

@@ -22,12 +22,15 @@ class VectorMerge {
   static constexpr int64_t kEach = kLanes<D>;
 
  public:
-  HWY_INLINE void start(const T* a, const T* a_end, const T* b, const T* b_end, T* out,
-                        const Ranks<T, kFloat>& rank) {
-    a_ = a, a_end_ = a_end, b_ = b, b_end_ = b_end, out_ = out;
-    out_end_ = out + (a_end - a) + (b_end - b);
-    left_over_ = shuffled<false>(take_padded(a_, a_end_, rank));
-  }
+  HWY_INLINE VectorMerge(const T* a, const T* a_end, const T* b, const T* b_end, T* out,
+                         const Ranks<T, kFloat>& rank)
+      : a_(a),
+        a_end_(a_end),
+        b_(b),
+        b_end_(b_end),
+        out_(out),
+        out_end_(out + (a_end - a) + (b_end - b)),
+        left_over_(shuffled<false>(take_padded(a_, a_end_, rank))) {}
 
   // How often step() may be called now.
   HWY_INLINE int64_t safe_steps() const { return std::min(a_end_ - a_, b_end_ - b_) / kEach; }
@@ -91,16 +94,15 @@ class VectorMerge {
     return shuffled<false>(low);
   }
 
-  V left_over_;
   const T *a_, *a_end_, *b_, *b_end_;
   T *out_, *out_end_;
+  V left_over_;
 };
 
 // Each step waits for the one before, so three parts of the output are merged by turns.
 template <class T, bool kFloat>
 void merge(std::byte* out, const std::byte* keys, Slice first, Slice second,
            const KeyOrder& order) {
-  constexpr int64_t kParts = 3;
   const Ranks<T, kFloat> rank(order);
   const T* a = as<T>(keys) + first.start;
   const T* b = as<T>(keys) + second.start;
@@ -113,16 +115,17 @@ void merge(std::byte* out, const std::byte* keys, Slice first, Slice second,
     }
     return low;
   };
-  VectorMerge<T, kFloat> parts[kParts];
-  for (int64_t p = 0, begin = 0, a_begin = 0; p < kParts; ++p) {
-    const int64_t end = (first.count + second.count) * (p + 1) / kParts;
-    const int64_t a_end = of_a_within(end);
-    parts[p].start(a + a_begin, a + a_end, b + (begin - a_begin), b + (end - a_end),
-                   as<T>(out) + begin, rank);
-    begin = end;
-    a_begin = a_end;
-  }
-  auto [one, two, three] = parts;  // copies, which stay in registers
+  const int64_t total = first.count + second.count;
+  const int64_t borders[] = {0, total / 3, 2 * total / 3, total};
+  const int64_t of_a[] = {0, of_a_within(borders[1]), of_a_within(borders[2]), first.count};
+  const auto third = [&](int i) HWY_ATTR {
+    return VectorMerge<T, kFloat>(a + of_a[i], a + of_a[i + 1], b + (borders[i] - of_a[i]),
+                                  b + (borders[i + 1] - of_a[i + 1]), as<T>(out) + borders[i],
+                                  rank);
+  };
+  auto one = third(0);
+  auto two = third(1);
+  auto three = third(2);
   while (int64_t steps = std::min({one.safe_steps(), two.safe_steps(), three.safe_steps()})) {
     for (; steps > 0; --steps) {
       one.step(rank);
@@ -130,5 +133,6 @@ void merge(std::byte* out, const std::byte* keys, Slice first, Slice second,
       three.step(rank);
     }
   }
+  // Copies, so that those three stay in registers.
   for (VectorMerge<T, kFloat> part : {one, two, three}) part.finish(rank);
 }

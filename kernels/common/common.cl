@@ -22,20 +22,15 @@
 #define KERNEL kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void
 #endif
 
-// Mesa aborts at some loops that have an unrolling hint. It inlines what its device needs it to,
-// and llvmpipe takes minutes over a kernel in which Clang has inlined everything without
-// optimising.
+#define INLINE static inline __attribute__((always_inline))
+// For a long function that the usual input never calls.
+#define RARE static __attribute__((noinline))
+
+// Mesa aborts at some loops that have an unrolling hint.
 #if MESA
 #undef _Pragma
 #define _Pragma(hint)
 #endif
-#if MESA >= 2601
-#define INLINE static inline
-#else
-#define INLINE static inline __attribute__((always_inline))
-#endif
-// For a long function that the usual input never calls.
-#define RARE static __attribute__((noinline))
 
 // Arrays stay in registers only if every loop over them is unrolled. In a tiny group the loops are
 // so long that it takes minutes to compile. On a CPU it gains nothing, and PoCL then gets
@@ -103,6 +98,15 @@ INLINE uint thread_index(void) {
 #define GROUPS get_num_groups(0)
 #define GLOBAL_THREAD get_global_id(0)
 #define GLOBAL_THREADS get_global_size(0)
+#endif
+
+// For the index of a read that a branch guards, as through a pointer that may be null. Later
+// versions of Mesa's llvmpipe do such a read anyway, if they can see that all threads have the same
+// address.
+#if MESA > 2500
+#define GUARDED(i) ((i) + (uint)get_local_id(0) / THREADS)
+#else
+#define GUARDED(i) (i)
 #endif
 
 // Asks for a constant number of elements to be brought into the cache. NVIDIA's prefetch() does

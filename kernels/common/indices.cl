@@ -6,7 +6,7 @@
 
 // A parameter for the host's Indices: a Span, and the bytes of an element, negated if it is signed.
 #define INDICES(name) SPAN(uchar, name), int name##_format
-#define INDEX_AT(name, i) load_integer(name, name##_format, name##_offset + (i))
+#define INDEX_AT(name, i) load_integer(name, name##_format, name##_offset + GUARDED(i))
 #define SET_INDEX(name, i, value) store_integer(name, name##_format, name##_offset + (i), value)
 
 // A negative integer comes out above 2^63.

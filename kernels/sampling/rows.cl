@@ -13,7 +13,8 @@
       SPAN(const uint, top_ps), SPAN(const uint, min_ps), INDICES(seeds), INDICES(offsets),     \
       global uint *greatests, global RowState *states
 
-#define FLOAT_AT(array, row, scalar) (array ? array[array##_offset + row] : job.scalars.scalar)
+#define FLOAT_AT(array, row, scalar) \
+  (array ? array[array##_offset + GUARDED(row)] : job.scalars.scalar)
 #define INTEGER_AT(array, row, scalar) (array ? INDEX_AT(array, row) : job.scalars.scalar)
 #define RULE_OF(row)                                                                     \
   rule_of(job, INTEGER_AT(top_ks, row, top_k), FLOAT_AT(temperatures, row, temperature), \

@@ -43,7 +43,7 @@ INLINE Real feature_of(const global Feature* point, long f) {
 
 INLINE long query_of(QueryBatch job, const global long* picked, long q) {
   q = job.first_query + min(q, job.queries - 1);
-  return picked ? picked[q] : q;
+  return picked ? picked[GUARDED(q)] : q;
 }
 
 // Without `blocks`, the columns are all of the points.

@@ -35,10 +35,10 @@ INLINE Source find_source(SelectParams job, uint task, const global Key* keys,
   ADVANCE(keys, (ulong)(task / job.windows) * job.length);
   source.line = keys;
   source.size = job.length;
-  source.first = job.has_firsts ? firsts[task] : job.first;
+  source.first = job.has_firsts ? firsts[GUARDED(task)] : job.first;
   if (last_capacity == 0) return source;
 
-  const FilterState state = last_states[task];
+  const FilterState state = last_states[GUARDED(task)];
   source.is_list = state.kept <= last_capacity && state.below <= source.first &&
                    source.first + job.count <= state.below + state.kept;
   source.has_nan = state.has_nan;

@@ -107,8 +107,9 @@ INLINE ulong word_beside(String string, String pivot, long match) {
 #define TIES                                                                               \
   const global uint *rows, long count, const global uint *runs, const global uint *bounds, \
       const global long *depths
-#define PIVOT_OF(i) rows[runs ? hadd(bounds[runs[i]], bounds[runs[i] + 1]) : count / 2]
-#define DEPTH_OF(i) (depths ? depths[i] : 0)
+#define PIVOT_OF(i) \
+  rows[runs ? hadd(bounds[runs[GUARDED(i)]], bounds[runs[GUARDED(i)] + 1]) : count / 2]
+#define DEPTH_OF(i) (depths ? depths[GUARDED(i)] : 0)
 
 // A thread gives up on a long match. It lists the row in `matches`, after their number.
 KERNEL make_string_words(global ulong* words, global uint* matches, TIES, STRINGS, VALID,

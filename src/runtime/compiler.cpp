@@ -135,8 +135,8 @@ KernelSource Compiler::source_of(const char* file, const Defines& defines, int64
                       tuning_.keeps_compiler != 0};
   if (uses_subgroups) source.language = subgroups.language;
   // Mesa 25.0 takes a store to a struct for dead if only a copy of the whole struct reads it. Once
-  // Clang has optimised a kernel, no such copies are left.
-  source.needs_optimiser = device_.mesa_version != 0 && device_.mesa_version < 2601;
+  // Clang has optimised a kernel, no such copies are left, and llvmpipe compiles it far sooner.
+  source.needs_optimiser = device_.mesa_version != 0;
   return source;
 }
 

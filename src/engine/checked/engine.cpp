@@ -30,7 +30,7 @@ class CheckedEngine final : public Engine {
   }
   // A dry run cannot read the offsets, so it goes through all that they might need.
   bool sort_segments(const SortJob& job, bool is_trusted) override {
-    return run_sort(exam({job.length, 3}, pose_segment_sort, job), job,
+    return run_sort(exam({job.length, 1}, pose_segment_sort, job), job,
                     [&](Engine& engine, bool is_dry) {
                       return engine.sort_segments(job, is_trusted || is_dry);
                     });
@@ -115,7 +115,8 @@ class CheckedEngine final : public Engine {
   }
 
   void reduce(const ReduceJob& job) override {
-    run(exam({job.walk.along.size, 3}, pose_reduction, job), &Engine::reduce, job);
+    run(exam({job.walk.along.size, std::min(job.walk.lines, kFewLines.lines)}, pose_reduction, job),
+        &Engine::reduce, job);
   }
   void reduce_segments(const RowReduceJob& job) override {
     run(exam(kFewLines, pose_segment_reduction, job), &Engine::reduce_segments, job);

@@ -67,7 +67,8 @@ void pose_sort(Trial& trial, const SortJob& job) {
 // A segment's length decides its program, so all have the trial's length.
 void pose_segment_sort(Trial& trial, const SortJob& job) {
   constexpr int64_t kOutside = 2;
-  const auto [length, segments] = trial.size();
+  const int64_t length = trial.size().length;
+  const int64_t segments = length < 1 << 14 ? 3 : 1;
   Integers offsets;
   for (int64_t s = 0; s <= segments; ++s) offsets.push_back(kOutside + s * length);
   const Rows rows = Rows{offsets.back() + kOutside, 1}.cut_by(

@@ -50,7 +50,7 @@ if(SORTCL_BENCH_CUB AND CMAKE_CUDA_COMPILER)
     set(CMAKE_CUDA_ARCHITECTURES native)
   endif()
   enable_language(CUDA)
-  add_peer(cub peers/cub_reduce.cu peers/cub_segments.cu peers/cub_sort.cu)
+  add_peer(cub peers/cub_reduce.cu peers/cub_scans.cu peers/cub_segments.cu peers/cub_sort.cu)
   set_target_properties(peer-cub PROPERTIES
     CUDA_STANDARD 17 CUDA_ARCHITECTURES ${CMAKE_CUDA_ARCHITECTURES})
   # DeviceTopK needs CCCL 3.2, which may be newer than the toolkit's.

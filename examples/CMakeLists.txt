@@ -13,7 +13,11 @@ target_link_libraries(sort-cl-build-graph PRIVATE sort-cl::sort-cl)
 add_executable(sort-cl-search-embeddings search_embeddings.cpp)
 target_link_libraries(sort-cl-search-embeddings PRIVATE sort-cl::sort-cl)
 
+add_executable(sort-cl-draw-splats draw_splats.cpp)
+target_link_libraries(sort-cl-draw-splats PRIVATE sort-cl::sort-cl OpenCL::OpenCL)
+
 if(SORTCL_BUILD_TESTS)
+  add_test(NAME Examples.DrawSplats COMMAND sort-cl-draw-splats)
   add_test(NAME Examples.BinParticles COMMAND sort-cl-bin-particles)
   add_test(NAME Examples.BuildGraph COMMAND sort-cl-build-graph)
   add_test(NAME Examples.SearchEmbeddings COMMAND sort-cl-search-embeddings)

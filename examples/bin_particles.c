@@ -41,7 +41,7 @@ static void bin(void) {
   scl_array sizes = NULL;
   check(scl_sort_index(&sorted_ids, &order, ids, 0, SCL_ASCENDING, 0));
   /* A sort's indices need no check, and so nothing waits before the reads. */
-  check(scl_gather(&moved, all, order, 1, SCL_TRUSTED));
+  check(scl_gather(&moved, all, order, 1, SCL_SLICES | SCL_TRUSTED));
   check(scl_key_bounds(&lower, NULL, &sizes, sorted_ids, kCells, 0));
 
   check(scl_array_read(binned, sizeof binned, moved));

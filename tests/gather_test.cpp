@@ -86,6 +86,57 @@ TEST_P(Gather, TrustedWrongIndicesStayInBounds) {
   }
 }
 
+TEST_P(Gather, AFlagSaysWhichReadingIsMeant) {
+  const Array in(context(), from_integers(SCL_U32, {10, 11, 20, 21, 30, 31}, {2, 3}));
+  const Array indices(context(), from_integers(SCL_U32, {2, 0}, {2, 1}));
+  Array slices;
+  Array elements;
+  ok(scl_gather(slices.out(), in, indices, 1, SCL_SLICES));
+  ok(scl_gather(elements.out(), in, indices, 1, SCL_PER_LINE));
+  EXPECT_TRUE(same(slices.read(), from_integers(SCL_U32, {30, 31, 10, 11}, {2, 2})));
+  EXPECT_TRUE(same(elements.read(), from_integers(SCL_U32, {30, 11}, {2, 1})));
+  Array out;
+  EXPECT_TRUE(refused(scl_gather(out.out(), in, indices, 1, SCL_SLICES | SCL_PER_LINE),
+                      SCL_ERR_ARGUMENT, "both"));
+  EXPECT_TRUE(refused(scl_gather(out.out(), in, in, 1, SCL_SLICES), SCL_ERR_SHAPE,
+                      "indices has shape [2, 3]"));
+  EXPECT_TRUE(refused(scl_gather(out.out(), in, indices, 1, SCL_WRAP | SCL_CLIP), SCL_ERR_ARGUMENT,
+                      "more than one"));
+}
+
+TEST_P(Gather, WrapsOrClipsIndicesOutsideTheLine) {
+  const Array in(context(), from_integers(SCL_U32, iota(5)));
+  const auto gather = [&](scl_dtype type, scl_flags flags) {
+    Array out;
+    ok(scl_gather(out.out(), in,
+                  Array(context(), from_integers(type, {-1, -5, -6, 4, 5, 13, INT64_MIN})), 0,
+                  flags));
+    return out.read();
+  };
+  EXPECT_TRUE(same(gather(SCL_S64, SCL_WRAP), from_integers(SCL_U32, {4, 0, 4, 4, 0, 3, 2})));
+  EXPECT_TRUE(same(gather(SCL_S64, SCL_CLIP), from_integers(SCL_U32, {0, 0, 0, 4, 4, 4, 0})));
+  EXPECT_TRUE(same(gather(SCL_U64, SCL_WRAP), from_integers(SCL_U32, {0, 1, 0, 4, 0, 3, 3})));
+  EXPECT_TRUE(same(gather(SCL_U64, SCL_CLIP), from_integers(SCL_U32, {4, 4, 4, 4, 4, 4, 4})));
+}
+
+TEST_P(Gather, MovesRecordsOfAnySizeFromAnyOffset) {
+  const Data bytes = generate(SCL_U8, {5000}, Fill::kUniformBits);
+  const Array storage(context(), bytes);
+  const Integers picks = random_integers(300, 100, 1);
+  for (const int64_t size : {2, 3, 12, 16, 40, 48}) {
+    for (const int64_t offset : {0, 1, 4}) {
+      Array out;
+      ok(scl_gather(out.out(), storage.view(offset, {size, 100}, {1, size}),
+                    Array(context(), from_integers(SCL_U32, picks)), 1, SCL_SLICES));
+      Data expected(SCL_U8, {size, 300});
+      for (int64_t i = 0; i < expected.size(); ++i) {
+        expected.copy_element(i, bytes, offset + picks[i / size] * size + i % size);
+      }
+      EXPECT_TRUE(same(out.read(), expected));
+    }
+  }
+}
+
 RUN_ON_EACH(Gather, composite_setups());
 
 struct TestColumn {

@@ -89,8 +89,37 @@ TEST_P(RunningSumVariants, OfManyChunks) {
       FloatLimits(SCL_F32).holds(prefix_sums(context(), data).number(99999), sum, 10 * sum));
 }
 
-RUN_ON(RunningSumVariants,
-       Setup{"specialised", Setup::kKernels, "specialises=1,reduce_threads=4,reduce_groups=200"});
+RUN_ON(RunningSumVariants, Setup{"specialised", Setup::kKernels,
+                                 "specialises=1,reduce_threads=4,reduce_groups=200,f64=0"});
+
+// With tiles of 16, the longest line uses every level of totals.
+class ScanVariants : public RunningSums {};
+
+TEST_P(ScanVariants, GiveTheSameBitsInOnePassAndInTwo) {
+  const Context one_pass({"", Setup::kKernels, GetParam().tuning + ",looks_back=1"});
+  std::mt19937_64 random(1);
+  for (const Dims& dims : {Dims{512, 2}, Dims{40003, 2}, Dims{530001}}) {
+    Data data(SCL_F32, dims);
+    for (int64_t i = 0; i < data.size(); ++i) {
+      const int exponent = int(random() % 80) - 40;
+      data.set_number(i, i / 100 % 3 == 0 ? 0 : std::ldexp(random() % 999 - 499.0L, exponent));
+    }
+    check(data, false);
+    const Data sums = prefix_sums(context(), data);
+    EXPECT_TRUE(same(prefix_sums(one_pass, data), sums));
+    long double sum = 0;
+    long double sizes = 0;
+    for (int64_t i = 0; i < data.size(); ++i) {
+      if (i % dims[0] == 0) sum = sizes = 0;
+      sum += data.number(i);
+      sizes += std::abs(data.number(i));
+      ASSERT_TRUE(FloatLimits(SCL_F32).holds(sums.number(i), sum, 2 * sizes)) << i;
+    }
+  }
+}
+
+RUN_ON(ScanVariants, Setup{"tiny_tiles", Setup::kKernels,
+                           "specialises=1,scan_threads=4,scan_bytes=16,looks_back=0"});
 
 class QuantileRounding : public SetupTest {
  protected:

@@ -86,6 +86,7 @@ def sorts(
     values: torch.Tensor | None,
     check: Check,
     clocks: tuple[str, ...] = (WALL,),
+    bit_range: tuple[int, int] | None = None,
 ) -> Iterator[Entry]:
     """Its device-wide sorts of one line."""
     type_name = TYPE_NAMES[keys.dtype]
@@ -103,6 +104,7 @@ def sorts(
             "cub_sort",
             *(type_name, method),
             *(given[0], out[0], given[1], out[1], keys.numel()),
+            *(bit_range or (0, 8 * keys.element_size())),
             outputs=given if overwrites else out,
             swapped_outputs=out,
         )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from ..results import Results, Table
-from . import numpy_names, operations, sorts
+from . import frames, numpy_names, operations, sorts
 
 _MAKERS: dict[str, Callable[[Results], sorts.Tables]] = {
     "tensors": operations.tensors,
@@ -15,6 +15,9 @@ _MAKERS: dict[str, Callable[[Results], sorts.Tables]] = {
     "lines": operations.lines,
     "more-keys": sorts.more_keys,
     "portable": sorts.portable,
+    **dict.fromkeys(["frames", "frames-portable"], frames.frames),
+    "counts": frames.counts,
+    **dict.fromkeys(["scans", "scans-portable", "other"], frames.scans),
     "topk": operations.topk,
     "serving": operations.serving,
     "serving-portable": operations.portable_serving,

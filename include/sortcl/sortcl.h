@@ -102,6 +102,10 @@ typedef uint32_t scl_flags;
 #define SCL_COALESCE 0x80u     /* a sparse matrix's duplicate entries are summed */
 #define SCL_NAN_FIRST 0x100u   /* NaNs go first in ascending order too */
 #define SCL_NULLS_FIRST 0x200u /* keys that are not valid go first, not last */
+#define SCL_SLICES 0x400u      /* each index of a gather picks a whole slice */
+#define SCL_PER_LINE 0x800u    /* each index of a gather picks from its own line */
+#define SCL_WRAP 0x1000u       /* an index is taken modulo the line's length */
+#define SCL_CLIP 0x2000u       /* an index outside the line stands for its nearer end */
 
 #define SCL_ALL_DIMS (-1)
 #define SCL_MAX_DIMS 8
@@ -275,6 +279,11 @@ SCL_API scl_status scl_array_to_host(void** data, scl_array array);
 /* Copies the elements of `in`, on its device. Takes SCL_INTO. */
 SCL_API scl_status scl_copy(scl_array* out, scl_array in, scl_flags flags);
 
+/* The same, converted to `type`. Floats are rounded once, to the nearest and on a tie to the even.
+ * For an integer type a number loses its fraction and then wraps, and NaNs and infinities give 0. A
+ * b8 is 1 for anything but a zero. Other real types drop an imaginary part. Takes SCL_INTO. */
+SCL_API scl_status scl_cast(scl_array* out, scl_array in, scl_dtype type, scl_flags flags);
+
 /* Copy an array to or from dense column-major data. `bytes` is exactly the array's size. A view
  * that repeats an element cannot be written. Reading waits; after writing, `data` is the caller's
  * again. */
@@ -312,6 +321,24 @@ SCL_API scl_status scl_sort_index(scl_array* values, scl_array* indices, scl_arr
 /* Moves each of `values`, which has the shape of `keys` and any type, with its key. */
 SCL_API scl_status scl_sort_by_key(scl_array* keys_out, scl_array* values_out, scl_array keys,
                                    scl_array values, int dim, scl_order order, scl_flags flags);
+
+/* What a caller may know about a sort. Set `size` to sizeof(scl_sort_options), and all members that
+ * are not wanted to 0. Later versions may add members at the end. */
+typedef struct {
+  size_t size;
+  /* Integer keys are ordered by their bits from low_bit up to high_bit - 1, where a sign bit counts
+   * as inverted. The outputs keep all the bits. If both are 0, every bit counts. */
+  int low_bit, high_bit;
+  /* One index, which is cut to the range from 0 to the length of 1-D keys. Only that many are
+   * sorted, and the outputs beyond them are not written. It is read on the device, with no wait. */
+  scl_array count;
+} scl_sort_options;
+
+/* Any of the three above, with `options`, which may be NULL. If `values` is NULL, `values_out` gets
+ * the indices, and may be NULL too. Also takes SCL_INDEX_64. */
+SCL_API scl_status scl_sort_with(scl_array* keys_out, scl_array* values_out, scl_array keys,
+                                 scl_array values, int dim, scl_order order,
+                                 const scl_sort_options* options, scl_flags flags);
 
 /* Sorts each segment of 1-D keys on its own. `offsets` holds one more than there are segments, and
  * segment s is from offsets[s] up to offsets[s + 1]. They never decrease, and lie from 0 to the
@@ -359,14 +386,37 @@ typedef enum {
 SCL_API scl_status scl_rank(scl_array* ranks, scl_array in, scl_rank_method method, int dim,
                             scl_order order, scl_flags flags);
 
-/* 1-D `indices` pick whole slices of `in` along `dim`. Otherwise they have the dims of `in`, except
- * along `dim`, and each picks from its own line, as in NumPy's take_along_axis; there, a dim of 1
- * in either is broadcast. Indices that fit both readings, such as [4, 1] along dim 1 of [4, 9],
- * take the second if they match `in` without broadcasting. `in` has any type. The error names the
- * first index that is negative or beyond the line. `out` cannot be `in`. Takes SCL_INTO and
- * SCL_TRUSTED. Waits, unless SCL_TRUSTED. */
+/* With SCL_SLICES, `indices` is 1-D, and each picks a whole slice of `in` along `dim`. With
+ * SCL_PER_LINE they have the dims of `in`, except along `dim`, and each picks from its own line, as
+ * in NumPy's take_along_axis; there, a dim of 1 in either is broadcast. With neither flag, 1-D
+ * indices pick slices unless they have an element for each line, as [4, 1] has along dim 1 of
+ * [4, 9].
+ *
+ * `in` has any type, and `out` cannot be `in`. The error names the first index that is negative or
+ * beyond the line. Also takes SCL_INTO, and one of SCL_TRUSTED, SCL_WRAP and SCL_CLIP.
+ * Waits, unless SCL_TRUSTED or one of the other two. */
 SCL_API scl_status scl_gather(scl_array* out, scl_array in, scl_array indices, int dim,
                               scl_flags flags);
+
+/* ---- Compaction ----
+ *
+ * `condition` has any type but a complex one, and chooses the places where it is not zero. */
+
+/* The chosen column-major positions, in 1-D. Takes SCL_INDEX_64. Waits. */
+SCL_API scl_status scl_flatnonzero(scl_array* positions, scl_array condition, scl_flags flags);
+
+/* The chosen slices of `in` along `dim`, in their order. `condition` is 1-D, with an element for
+ * each slice. SCL_ALL_DIMS takes `in` as one line in column-major order. Takes no flags. Waits. */
+SCL_API scl_status scl_compress(scl_array* out, scl_array condition, scl_array in, int dim,
+                                scl_flags flags);
+
+/* The same along the last dim, but it never waits. It writes as many slices as fit at the front of
+ * the caller's `out`, and leaves the rest of that as it is. `out` has the type of `in` and its dims
+ * but for the last. If `in` is NULL, `out` is 1-D indices and gets the positions. `count` gets one
+ * count, of all the chosen places. Takes SCL_INTO and SCL_INDEX_64, which are for that. A failure
+ * leaves `out` unspecified, as it does an SCL_INTO output. */
+SCL_API scl_status scl_compress_into(scl_array* count, scl_array out, scl_array condition,
+                                     scl_array in, scl_flags flags);
 
 /* ---- Comparison ---- */
 

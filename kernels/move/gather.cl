@@ -3,7 +3,9 @@
 #include "common/indices.cl"
 #include "shared/move.h"
 
-KERNEL gather(SPAN(Element, to), SPAN(const Element, from), INDICES(indices), GatherParams job) {
+// Unless `is_beyond` is null, it is set if an index is outside the line.
+KERNEL gather(SPAN(Element, to), SPAN(const Element, from), INDICES(indices), GatherParams job,
+              global uint* is_beyond) {
   OPEN(to);
   OPEN(from);
   long far[ELEMENTS_PER_THREAD];
@@ -11,6 +13,7 @@ KERNEL gather(SPAN(Element, to), SPAN(const Element, from), INDICES(indices), Ga
     const ulong slice = job.inner == 1 ? i : (ulong)i / job.inner;
     const ulong outer = slice < job.picks ? 0 : slice / job.picks;
     const ulong index = INDEX_AT(indices, job.is_per_element ? i : slice - outer * job.picks);
+    if (is_beyond && index >= job.length) atomic_or(is_beyond, 1);
     far[k] = i + (outer * job.length + min(index, (ulong)job.length - 1) - slice) * job.inner;
   }
   Element held[ELEMENTS_PER_THREAD];

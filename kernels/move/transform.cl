@@ -39,6 +39,12 @@ KERNEL combine_indices(INDICES(out), INDICES(plus), INDICES(minus), long count, 
   }
 }
 
+KERNEL bring_within(INDICES(out), INDICES(in), long count, long length, uint wraps) {
+  FOR_EACH_ELEMENT (i, count) {
+    SET_INDEX(out, i, within_line(INDEX_AT(in, i), in_format < 0, length, wraps));
+  }
+}
+
 #define FIELD(name) \
   SPAN(const uchar, name##_keys), SPAN(const uchar, name##_valid), PackedField name
 #define FIELD_ARGUMENTS(name) \

@@ -1,5 +1,6 @@
 // Totals of stretches and of threads, in an order that depends only on the sizes.
-//   LONG_LINES  whether whole groups are likely to read adjacent elements
+//   LONG_LINES     whether whole groups are likely to read adjacent elements
+//   WHOLE_BATCHES  whether a second copy of the loop is worth compiling
 #pragma once
 
 #include "reduce/totals.cl"
@@ -20,6 +21,10 @@ INLINE Total total_of_elements(ReduceParams job, Line line, long first, long end
     for (; first + (BATCH - 1) * THREADS < end; first += BATCH * THREADS) {
       TAKE_BATCH(THREADS, BATCH);
     }
+  }
+  // A whole batch needs no test for each element.
+  for (; WHOLE_BATCHES && first + (BATCH - 1) * step < end; first += BATCH * step) {
+    TAKE_BATCH(step, BATCH);
   }
   for (; first < end; first += BATCH * step) {
     TAKE_BATCH(step, min(((end - first - 1) >> log_step) + 1, (long)BATCH));

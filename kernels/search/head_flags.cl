@@ -1,65 +1,77 @@
 // Flags the keys that stand in some relation to the key before them, such as the heads of runs. A
-// group reads its chunk twice: first to count the flags, and again to list them, when the host has
-// summed the counts.
-#include "common/any_key.cl"
+// group fills one tile of the bitmap, and sums it up for move/compact.cl.
 #include "common/group.cl"
-#include "shared/search.h"
+#include "common/key_order.cl"
+#include "shared/compact.h"
 
-#define ITEMS FLAGS_PER_THREAD
-#define TILE (ITEMS * THREADS)
+#define FOR_EACH_KEY(j) UNROLL for (int j = 0; j < WORD_FLAGS; ++j)
 
-#define FLAG_PARAMETERS SPAN(const uchar, keys), SPAN(const uchar, minor), HeadFlagParams job
-#define FLAGS_FROM(first) flags_from(keys, keys_offset, minor, minor_offset, job, first)
+typedef union {
+  uint4 packs[sizeof(Key)];
+  uint words[4 * sizeof(Key)];
+  Key keys[WORD_FLAGS];
+} Adjacent;
 
-// A bit for each of ITEMS keys.
-INLINE uint flags_from(FLAG_PARAMETERS, long first) {
-  if (first >= job.count) return 0;
+// The word of flags for the keys from `first`, which is before the end.
+INLINE uint flags_from(HeadFlagParams job, const global Key* keys, long first) {
+  const int held = min(job.count - first, (long)WORD_FLAGS);
+  keys += first;
+  Adjacent own;
+  if (held == WORD_FLAGS && (size_t)keys % sizeof(uint4) == 0) {
+    UNROLL for (uint p = 0; p < sizeof(Key); ++p) own.packs[p] = ((const global uint4*)keys)[p];
+  } else {
+    FOR_EACH_KEY(j) own.keys[j] = keys[min(j, held - 1)];
+  }
+
   uint flags = 0;
-  ulong last = 0, last_minor = 0;
-  UNROLL for (int j = -1; j < ITEMS; ++j) {
-    const long i = first + j, at = clamp(i, 0L, job.count - 1);
-    const ulong ordered = ordered_at(keys, job.format, keys_offset + at);
-    const ulong minor_ordered = minor ? ordered_at(minor, job.minor_format, minor_offset + at) : 0;
-    const bool repeats = i > 0 && ordered == last && minor_ordered == last_minor;
-    const bool is_head = job.relation == IS_SET     ? ordered != 0
-                         : job.relation == DESCENDS ? ordered < last && i % job.length != 0
-                                                    : repeats == (job.relation == REPEATS);
-    if (j >= 0 && i < job.count && is_head) flags |= 1 << j;
-    last = ordered;
-    last_minor = minor_ordered;
-  }
-  return flags;
-}
-
-KERNEL count_heads(global long* counts, FLAG_PARAMETERS) {
-  local uint total;
-  if (THREAD == 0) total = 0;
-  LOCAL_BARRIER();
-  uint count = 0;
-  for (long i = THREAD * ITEMS; i < job.chunk; i += TILE) {
-    count += popcount(FLAGS_FROM(GROUP * job.chunk + i));
-  }
-  group_add(&total, count);
-  LOCAL_BARRIER();
-  if (THREAD == 0) counts[GROUP] = total;
-}
-
-// `positions` gets the positions of the flagged keys, and then the number of keys. Unless it is
-// null, `runs` gets the number of the last flag up to each key.
-KERNEL list_heads(INDICES(positions), INDICES(runs), const global long* earlier, FLAG_PARAMETERS) {
-  local Scan scan;
-  long listed = earlier[GROUP], done = 0;
-  do {
-    const long first = GROUP * job.chunk + done + THREAD * ITEMS;
-    const uint flags = FLAGS_FROM(first);
-    uint total;
-    long place = listed + group_exclusive_sum(&scan, popcount(flags), &total);
-    UNROLL for (uint j = 0; j < ITEMS; ++j) {
-      if (flags >> j & 1) SET_INDEX(positions, place++, first + j);
-      if (runs && first + j < job.count) SET_INDEX(runs, first + j, place - 1);
-      if (first + j == job.count - 1) SET_INDEX(positions, place, job.count);
+  const uint present = (1u << held) - 1;
+  if (job.relation == IS_SET && sizeof(Key) == 1) {
+    // A sum sets the top bit of each byte that is not 0, and a product gathers those four.
+    UNROLL for (uint w = 0; w < 4; ++w) {
+      const uint tops = (((own.words[w] & 0x7F7F7F7F) + 0x7F7F7F7F) | own.words[w]) & 0x80808080;
+      flags |= tops * 0x00204081 >> 28 << 4 * w;
     }
-    listed += total;
-    LOCAL_BARRIER();
-  } while ((done += TILE) < job.chunk);
+    return flags & present;
+  }
+  if (job.relation == IS_SET) {
+    const Key magnitude = IS_FLOAT(job.order) ? KEY_SIGN - 1 : -1;
+    FOR_EACH_KEY(j) flags |= (own.keys[j] & magnitude) != 0 ? 1 << j : 0;
+    return flags & present;
+  }
+
+  Key ordered[WORD_FLAGS + 1];
+  ordered[0] = encode(job.order, keys[first == 0 ? 0 : -1]);
+  FOR_EACH_KEY(j) ordered[j + 1] = encode(job.order, own.keys[j]);
+  if (job.relation != DESCENDS) {
+    flags = first == 0;
+    FOR_EACH_KEY(j) flags |= ordered[j + 1] != ordered[j] ? 1 << j : 0;
+    return (job.relation == REPEATS ? ~flags : flags) & present;
+  }
+
+  FOR_EACH_KEY(j) flags |= ordered[j + 1] < ordered[j] ? 1 << j : 0;
+  if (flags == 0) return 0;
+  long line_start = (job.length - first % job.length) % job.length;
+  for (; line_start < WORD_FLAGS; line_start += job.length) flags &= ~(1 << line_start);
+  return flags & present;
+}
+
+KERNEL flag_heads(global ushort* bitmap, global uint* summaries, SPAN(const Key, keys),
+                  HeadFlagParams job) {
+  local uint tile_count, tile_first;
+  OPEN(keys);
+  if (THREAD == 0) tile_count = 0, tile_first = TILE_FLAGS;
+  LOCAL_BARRIER();
+  uint count = 0, least = ~0u;
+  FOR_GROUP (w, TILE_WORDS) {
+    const long word = (long)GROUP * TILE_WORDS + w, first = word * WORD_FLAGS;
+    uint flags = first < job.count ? flags_from(job, keys, first) : 0;
+    if (job.adds) flags |= bitmap[word];
+    bitmap[word] = flags;
+    count += popcount(flags);
+    if (flags != 0) least = min(least, w * WORD_FLAGS + 31 - clz(flags & -flags));
+  }
+  group_add(&tile_count, count);
+  group_min(&tile_first, least);
+  LOCAL_BARRIER();
+  if (THREAD == 0) summaries[GROUP] = tile_count | tile_first << 16;
 }

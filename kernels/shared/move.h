@@ -24,12 +24,19 @@ SHARED_STRUCT(GatherParams) {
 };
 CHECK_SIZE(GatherParams, 40);
 
+// An index modulo the length of a line, or else the line's nearer end.
+SHARED_FUNCTION u64 within_line(u64 index, bool is_signed, u64 length, bool wraps) {
+  if (is_signed && (s64)index < 0) return wraps ? length - 1 - ~index % length : 0;
+  if (index < length) return index;
+  return wraps ? index % length : length - 1;
+}
+
 // Some bits of a packed word. In a field with no keys, the one bit says whether the key is a null.
 SHARED_STRUCT(PackedField) {
   KeyFormat format;
   u64 greatest;
   u32 bits, nulls_first;
 };
-CHECK_SIZE(PackedField, 48);
+CHECK_SIZE(PackedField, 56);
 
 END_SHARED

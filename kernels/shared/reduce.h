@@ -6,14 +6,32 @@
 BEGIN_SHARED
 
 // Each level of the pyramid for segments has the total of every so many entries of the level below.
-SHARED_CONSTANT(PYRAMID_FAN, 64);
+SHARED_CONSTANT(LOG_PYRAMID_FAN, 6);
+SHARED_CONSTANT(PYRAMID_FAN, 1 << LOG_PYRAMID_FAN);
+
+SHARED_STRUCT(SegmentWalk) {
+  s64 segments, length, lines;
+  u32 log_leaf, unused;  // the elements in an entry of the pyramid's lowest level
+};
+CHECK_SIZE(SegmentWalk, 32);
 
 SHARED_STRUCT(ReduceParams) {
   KeyOrder order;  // with the wanted extreme first
   float ddof_high, ddof_low;
   s32 in_type, weight_type, out_type, statistic, skips_nan, unused;
 };
-CHECK_SIZE(ReduceParams, 56);
+CHECK_SIZE(ReduceParams, 64);
+
+// A scan keeps the total of each tile, then of every 2^LOG_SCAN_FAN of those, and so on.
+SHARED_CONSTANT(LOG_SCAN_FAN, 5);
+SHARED_CONSTANT(SCAN_LEVELS, 4);
+
+SHARED_STRUCT(ScanParams) {
+  s64 length, lines;
+  u32 tiles, totals;  // of a line
+  u32 is_exclusive, unused;
+};
+CHECK_SIZE(ScanParams, 32);
 
 SHARED_STRUCT(Axis) { s64 size, in_stride, weight_stride, index_stride; };
 CHECK_SIZE(Axis, 32);

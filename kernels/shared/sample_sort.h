@@ -10,8 +10,9 @@ BEGIN_SHARED
 SHARED_STRUCT(Counters) {
   u32 fills, overflows, tiles;  // how many of each have been listed
   u32 is_refused;  // a part of a packed pair was above its greatest, so nothing is to be written
+  u32 has_negative_zero;  // without one, the zeros are all alike and need not be set aside
 };
-CHECK_SIZE(Counters, 16);
+CHECK_SIZE(Counters, 20);
 
 // A rising map from words onto a number of equal cells, at most 2^13.
 SHARED_STRUCT(Ramp) {
@@ -79,9 +80,12 @@ SHARED_STRUCT(SortParams) {
   u32 aside_starts;      // the position of a table: where each line's zeros and its NaNs go
   u32 low_bits, greatest_high, greatest_low;  // of a packed pair
   u32 ahead;                                  // how many tiles ahead a split prefetches
-  u32 unused;
+  u32 counted_bucket;  // the mean of the last level if the line has a count on the device, or else
+                       // 0
+  // Another sort takes a count below the first, and if the second is set, one above the length.
+  u32 least_count, leaves_more;
 };
-CHECK_SIZE(SortParams, 72);
+CHECK_SIZE(SortParams, 88);
 
 // A sample that all groups share. It has `step` words to a bucket, which is a multiple of 4, and at
 // most 2^16 words in all.

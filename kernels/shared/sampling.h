@@ -175,7 +175,7 @@ SHARED_STRUCT(SamplingParams) {
   u32 slots;                     // in a row's list of tokens from the bins that matter
   u32 seed, margin;
 };
-CHECK_SIZE(SamplingParams, 104);
+CHECK_SIZE(SamplingParams, 112);
 
 // What the steps pass on about a row.
 SHARED_STRUCT(RowState) {

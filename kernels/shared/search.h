@@ -1,4 +1,4 @@
-// The arguments of the searches, of head flags and of nearest neighbours.
+// The arguments of the searches, of merging and of nearest neighbours.
 #pragma once
 
 #include "shared/key_order.h"
@@ -17,20 +17,13 @@ SHARED_STRUCT(SearchParams) {
   s64 count;    // of all queries
   u32 is_upper, unused;
 };
-CHECK_SIZE(SearchParams, 56);
+CHECK_SIZE(SearchParams, 64);
 
-SHARED_CONSTANT(FLAGS_PER_THREAD, 8);
-
-// How a flagged key stands to the one before it.
-enum { DIFFERS, REPEATS, DESCENDS, IS_SET };
-
-SHARED_STRUCT(HeadFlagParams) {
-  KeyFormat format, minor_format;
-  s64 count, length;
-  s64 chunk;  // a whole number of tiles
-  s64 relation;
+SHARED_STRUCT(MergeParams) {
+  KeyOrder order;
+  s64 first_length, second_length;
 };
-CHECK_SIZE(HeadFlagParams, 96);
+CHECK_SIZE(MergeParams, 48);
 
 SHARED_CONSTANT(POINT_BLOCK, 16);    // adjacent points that are candidates together
 SHARED_CONSTANT(MANY_QUERIES, 16);   // that share one read of the points

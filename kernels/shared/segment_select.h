@@ -15,7 +15,7 @@ SHARED_STRUCT(SegmentWindows) {
   s64 length, segments;
   s64 windows, count;  // to a segment, and of a window's elements
 };
-CHECK_SIZE(SegmentWindows, 64);
+CHECK_SIZE(SegmentWindows, 72);
 
 // A long segment, and the state of the search in it. The wanted item lies between the low and the
 // high one, each of which is ordered bits and a position in the segment.

@@ -14,7 +14,7 @@ SHARED_STRUCT(SelectParams) {
   u32 sorts;  // whether the window must be put in order
   u32 unused;
 };
-CHECK_SIZE(SelectParams, 64);
+CHECK_SIZE(SelectParams, 72);
 
 // A task's bounds, which include both ends, and what the filter has found between them.
 SHARED_STRUCT(FilterState) {
@@ -34,6 +34,6 @@ SHARED_STRUCT(WindowParams) {
   s64 length, windows, first, count, elements;
   s64 propagates_nan;
 };
-CHECK_SIZE(WindowParams, 72);
+CHECK_SIZE(WindowParams, 80);
 
 END_SHARED

@@ -15,20 +15,33 @@ SHARED_STRUCT(CountingParams) {
   u32 chunks, chunk_size;  // in a line
   u32 line_size;           // of the table, in uints
 };
-CHECK_SIZE(CountingParams, 40);
+CHECK_SIZE(CountingParams, 48);
 
 SHARED_CONSTANT(RADIX_DIGITS, 256);
 
+SHARED_CONSTANT(SCANNED_DIGITS, 8);  // by one group; their counts fill a sector of memory
+
 SHARED_STRUCT(RadixPass) {
   KeyOrder order;
-  s64 length;         // of a line
+  s64 length;  // of a line
+  u32 lines;
   u32 tiles, chunks;  // in a line
-  u32 chunk_tiles;    // in a chunk
   u32 pass;
-  u32 in_place;  // then the number of passes must be even
-  u32 unused;
+  u32 low_bit;     // of the first digit, unless it is a trial
+  u32 in_place;    // then the number of passes must be even
+  u32 is_trial;    // it sorts its one line only if the keys differ in no more than two digits
+  u32 digit_bits;  // up to 8; fewer make longer runs
 };
-CHECK_SIZE(RadixPass, 56);
+CHECK_SIZE(RadixPass, 72);
+
+// What the first pass finds out.
+SHARED_STRUCT(RadixState) {
+  u32 left;    // the keys that a trial has not sorted: all or none
+  u32 active;  // a bit for each pass that runs
+  u32 low_bit;
+  u32 gives_up;  // a trial, on its sample alone
+};
+CHECK_SIZE(RadixState, 16);
 
 // A pass of the rank sort turns sorted runs into longer ones. Their lengths are powers of two.
 SHARED_STRUCT(RankPass) {
@@ -37,6 +50,6 @@ SHARED_STRUCT(RankPass) {
   u32 run, merged;
   u32 unused;
 };
-CHECK_SIZE(RankPass, 40);
+CHECK_SIZE(RankPass, 48);
 
 END_SHARED

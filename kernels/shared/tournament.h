@@ -20,7 +20,7 @@ SHARED_STRUCT(TournamentRound) {
   u32 seed, margin;
   u32 sorts;
 };
-CHECK_SIZE(TournamentRound, 56);
+CHECK_SIZE(TournamentRound, 64);
 
 // Selection by histograms ends by comparing at most this many items with each other.
 SHARED_CONSTANT(FEW_ITEMS, 64);

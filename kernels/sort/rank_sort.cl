@@ -8,6 +8,7 @@
 #include "common/key_order.cl"
 #include "shared/payload.h"
 #include "shared/sort.h"
+#include "sort/device_count.cl"
 
 // The runs that a thread searches at once, so that the reads overlap.
 #define SEARCHES MIN(CEIL_DIV(16, SUBGROUPS), 4)
@@ -53,12 +54,18 @@ INLINE void place(local uint* counts, global Key* keys_out, global Value* values
 
 #define RANK_PARAMETERS                                                        \
   SPAN(Key, keys_out), SPAN(Value, values_out), global Word *ordered_keys_out, \
-      SPAN(const Key, keys), SPAN(const Value, values), const global Word *ordered_keys
+      SPAN(const Key, keys), SPAN(const Value, values), const global Word *ordered_keys, COUNT
+
+// With a count there is one line, and the groups beyond its end have nothing to do.
+#define CUT_TO_COUNT(pass)            \
+  pass.length = COUNTED(pass.length); \
+  if (IS_COUNTED && GROUP * SUBGROUP_SIZE >= pass.length) return
 
 // The first pass compares each key with every other in its tile.
 KERNEL rank_in_tiles(RankPass pass, RANK_PARAMETERS) {
   local Word tile[TILE] __attribute__((aligned(16)));
   local uint counts[THREADS];
+  CUT_TO_COUNT(pass);
   OPEN(keys);
   const Held held = hold(pass, keys, values + values_offset);
   Key key[TILE / THREADS];
@@ -89,6 +96,7 @@ KERNEL rank_in_tiles(RankPass pass, RANK_PARAMETERS) {
 // A later pass finds each key's place in every other run by bisection.
 KERNEL rank_in_runs(RankPass pass, RANK_PARAMETERS) {
   local uint counts[THREADS];
+  CUT_TO_COUNT(pass);
   OPEN(keys);
   const Held held = hold(pass, keys, values + values_offset);
   ADVANCE(ordered_keys, held.start);

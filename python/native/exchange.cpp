@@ -116,14 +116,15 @@ void Exchange::call(const Function& function, nb::handle context, const nb::tupl
                     const nb::tuple& rest) const {
   auto* const owner = static_cast<scl_context>(handle_value(context));
   std::array<Word, Function::kMostParameters> words{};
-  std::array<Wrap, 3> wraps;
+  std::array<Wrap, 6> wraps;
   const size_t count = tensors.size();
   DLTensor tensor{};
   for (size_t i = 0; i < count; ++i) {
     if (tensors[i].is_none()) continue;
     if (api_->describe(tensors[i].ptr(), &tensor) != 0) throw nb::python_error();
     wraps.at(i).make(owner, tensor);
-    words[i].pointer = i + 1 < count ? static_cast<void*>(&wraps[i].array) : wraps[i].array;
+    words[i].pointer =
+        function.takes_slot(i) ? static_cast<void*>(&wraps[i].array) : wraps[i].array;
   }
   if (tensor.device.type == kDLCPU) return function.call(words.data(), count, rest, true);
 

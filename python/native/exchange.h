@@ -12,7 +12,7 @@ class Exchange {
   // `capsule` is a tensor type's __dlpack_c_exchange_api__.
   explicit Exchange(nb::handle capsule);
 
-  // Calls `function` with outputs, where None is not wanted, then an input, then `rest`. They are
+  // Calls `function` with outputs, where None is not wanted, then inputs, then `rest`. They are
   // on the device of `context`, and of types that the library has.
   void call(const Function& function, nb::handle context, const nb::tuple& tensors,
             const nb::tuple& rest) const;

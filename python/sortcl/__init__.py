@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from . import _abi, large
 from ._array import Array
 from ._bitmaps import Bitmap
+from ._compact import compress, compress_into, flatnonzero
 from ._context import (
     Context,
     Device,
@@ -121,6 +122,8 @@ __all__ = [
     "argsort",
     "average",
     "bincount",
+    "compress",
+    "compress_into",
     "coo_coalesce",
     "coo_sort",
     "coo_to_csc",
@@ -134,6 +137,7 @@ __all__ = [
     "devices",
     "filter_logits",
     "find_device",
+    "flatnonzero",
     "from_dlpack",
     "get_num_threads",
     "intersect1d",

@@ -3,6 +3,7 @@
 import ctypes
 import math
 import operator
+import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -30,6 +31,7 @@ _dtype = functions["scl_array_dtype"]
 _context = functions["scl_array_context"]
 _from_cuda = functions["scl_array_from_cuda"]
 _copy = functions["scl_copy"]
+_cast = functions["scl_cast"]
 
 Shape = tuple[int, ...]
 
@@ -78,6 +80,11 @@ class Array:
         *,
         context: Context | None = None,
     ) -> None:
+        if isinstance(data, Array) and data._context is (context or current_context()):
+            wanted = data._dtype if dtype is None else dtype
+            self._allocate(None, data._shape, np.dtype(wanted).newbyteorder("="), data._context)
+            self._fill_from(data)
+            return
         host = as_host(data if dtype is None else _converted(data, dtype))
         dense = np.asarray(host, order="C")
         self._allocate(dense, host.shape, host.dtype, context)
@@ -90,6 +97,13 @@ class Array:
         code = type_code(dtype)
         self._handle = Handle()
         _create.interruptibly(self._handle, self._context, data, len(dims), dims, code)
+
+    def _fill_from(self, source: "Array") -> None:
+        """Converts an Array of this shape and context, which shares no element with this one."""
+        if source._dtype.kind == "c" and self._dtype.kind not in "cb":
+            message = "Casting complex values to real discards the imaginary part"
+            warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=3)
+        _cast(self, source, type_code(self._dtype), _abi.INTO)
 
     @classmethod
     def empty(
@@ -252,9 +266,13 @@ class Array:
         # With an ellipsis NumPy gives a view even of one element, so it reads nothing.
         return self._view_by(outline, outline[parts if ... in parts else (*parts, ...)])
 
-    def __setitem__(self, key: Any, data: ArrayLike) -> None:
-        require_in_numpy(self._dtype)
+    def __setitem__(self, key: Any, data: "ArrayLike | Array") -> None:
         target = self[key]
+        if isinstance(data, Array) and data._context is self._context:
+            # The copy lets the two overlap.
+            target._fill_from(data.copy()._broadcast_to(target.shape))
+            return
+        require_in_numpy(self._dtype)
         host = np.asarray(np.broadcast_to(_converted(data, self._dtype), target.shape), order="C")
         _write.interruptibly(target, address(host), host.nbytes)
 
@@ -284,10 +302,10 @@ class Array:
         return out
 
     def astype(self, dtype: DTypeLike) -> "Array":
-        """Itself if it has that type. Otherwise a copy, converted on the host."""
+        """Itself if it has that type. Otherwise a copy, converted on the device."""
         if np.dtype(dtype) == self._dtype:
             return self
-        return Array(self.numpy().astype(dtype), context=self._context)
+        return Array(self, dtype, context=self._context)
 
     def _compare(self, other: object, comparison: str) -> "Array":
         from ._compare import compare  # which imports this module
@@ -316,7 +334,10 @@ class Array:
     __hash__ = object.__hash__
 
     def __contains__(self, value: object) -> bool:
-        return bool(np.asarray(self == value).any())
+        from . import _reductions  # which imports this module
+
+        found: Any = self == value
+        return bool(_reductions.any(found) if isinstance(found, Array) else np.any(found))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Array, (self.numpy(),)

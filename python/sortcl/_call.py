@@ -13,7 +13,7 @@ from ._bitmaps import Bitmap
 from ._context import Context, current_context
 from ._host import Use, as_host
 from ._native import Function, Handle
-from ._tensors import cast_on_device, takes_tensors
+from ._tensors import takes_tensors
 
 Input = ArrayLike | Array
 Operand = NDArray[Any] | Array
@@ -41,10 +41,7 @@ def operand(data: Input, use: Use = Use.ORDERED, *, nulls: bool = True) -> Opera
 
 
 def convert(array: Operand, dtype: DTypeLike) -> Operand:
-    if array.dtype == dtype:
-        return array
-    converted = cast_on_device(array, np.dtype(dtype)) if isinstance(array, Array) else None
-    return array.astype(dtype) if converted is None else converted
+    return array if array.dtype == dtype else array.astype(dtype)
 
 
 def written(
@@ -137,6 +134,8 @@ def _needs_packing(array: NDArray[Any]) -> bool:
 class Call:
     """One operation. Its results are Arrays if its first operand is one, and else NumPy's."""
 
+    writes_in_part = False  # so that the rest of its outputs must stay as it is
+
     def __init__(self, *operands: Operand | None) -> None:
         arrays = [array for array in operands if isinstance(array, Array)]
         self.context: Context = arrays[0].context if arrays else current_context()
@@ -189,7 +188,9 @@ class Call:
             if isinstance(out, np.ndarray) and (
                 not _outputs.is_plain(out) or (packed and _outputs.overlaps(out, packed))
             ):
-                _outputs.through_stand_ins(outputs, lambda to: self.into(function, to, *arguments))
+                _outputs.through_stand_ins(
+                    outputs, lambda to: self.into(function, to, *arguments), self.writes_in_part
+                )
                 return
         arrays = [Array._wrap(a, self.context) if isinstance(a, np.ndarray) else a for a in outputs]
         self.run(function, *arrays, *arguments[:-1], arguments[-1] | _abi.INTO)

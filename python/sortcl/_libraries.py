@@ -47,9 +47,6 @@ class Library(ABC):
     def view(self, block: Block | None, first: int, array: Array) -> Any:
         """A tensor of an array that starts at the address `first`, in that block or in the pool."""
 
-    @abstractmethod
-    def copy(self, to: Any, source: Any) -> None: ...
-
 
 class Torch(Library):
     def __init__(self, ordinal: int) -> None:
@@ -86,9 +83,6 @@ class Torch(Library):
         offset = (first - block.address) // array.dtype.itemsize
         tensor = self._torch.empty(0, dtype=dtype, device=self._device)
         return tensor.set_(block.owner, offset, array.shape, array._steps())
-
-    def copy(self, to: Any, source: Any) -> None:
-        to.copy_(source)
 
 
 def torch_dtype(tensor: Any, name: str) -> np.dtype[Any]:
@@ -155,7 +149,3 @@ class CuPy(Library):
             else:
                 memory = block.owner + (first - block.address)
             return self._cupy.ndarray(array.shape, array.dtype, memory, array.strides)
-
-    def copy(self, to: Any, source: Any) -> None:
-        with self._device():
-            self._cupy.copyto(to, source, casting="unsafe")

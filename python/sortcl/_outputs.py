@@ -60,17 +60,25 @@ def deliver(outputs: Sequence[Any], results: Sequence[Any]) -> None:
     _native.run_all(steps)
 
 
-def _stand_in(out: Any) -> Any:
+def _stand_in(out: Any, is_copy: bool) -> Any:
+    if is_copy and out is not None:
+        return (
+            out.copy()
+            if isinstance(out, Array)
+            else np.array(out, out.dtype.newbyteorder("="), order="C")
+        )
     if isinstance(out, Array):
         return Array.empty(out.shape, out.dtype, context=out.context)
     return None if out is None else np.empty(out.shape, out.dtype.newbyteorder("="))
 
 
-def through_stand_ins(outputs: Sequence[Any], work: Callable[[list[Any]], object]) -> None:
-    """Has `work` write new arrays, and then delivers them."""
+def through_stand_ins(
+    outputs: Sequence[Any], work: Callable[[list[Any]], object], are_copies: bool = False
+) -> None:
+    """Has `work` write new arrays, which may start as copies, and then delivers them."""
     on_host = [out for out in outputs if isinstance(out, np.ndarray)]
     if any(np.shares_memory(a, b) for a, b in combinations(on_host, 2)):
         raise ValueError("one array of out shares elements with another")
-    stand_ins = [_stand_in(out) for out in outputs]
+    stand_ins = [_stand_in(out, are_copies) for out in outputs]
     work(stand_ins)
     deliver(outputs, stand_ins)

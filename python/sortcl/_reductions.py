@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _abi, _plain, _plain_reductions
+from . import _abi, _direct, _direct_scans, _plain, _plain_reductions
 from ._abi import functions
 from ._array import Array
 from ._axes import Axis, Reduced, numpy_type
@@ -326,6 +326,7 @@ def _spread(job: _Reduction, ddof: float, root: bool) -> Any:
 
 
 @_plain.first(_plain_reductions.var)
+@_direct.first(_direct_scans.var)
 @takes_tensors
 def var(
     a: Input,
@@ -362,6 +363,7 @@ def std(
 
 
 @_plain.first(_plain_reductions.cumsum)
+@_direct.first(_direct_scans.cumsum)
 @operation
 def cumsum(
     a: Input,

@@ -6,6 +6,7 @@ import numpy as np
 
 from . import _plain, _plain_sets
 from ._call import Call, Input, Operand, choose, operand, operation
+from ._compact import compress
 from ._encoded import encodes
 from ._groups import unique
 from ._host import Use
@@ -74,4 +75,4 @@ def isin(
 def setdiff1d(ar1: Input, ar2: Input, assume_unique: bool = False) -> Any:
     """As numpy.setdiff1d. With `assume_unique`, the elements keep their order."""
     kept = _line(ar1) if assume_unique else unique(_line(ar1))
-    return take(kept, np.flatnonzero(np.asarray(isin(kept, ar2, invert=True))), trusted=True)
+    return compress(isin(kept, ar2, invert=True), kept)

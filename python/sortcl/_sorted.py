@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _abi, _plain
+from . import _abi, _direct, _direct_scans, _plain
 from ._abi import functions
 from ._call import (
     Call,
@@ -148,6 +148,7 @@ def key_bounds(sorted_keys: Input, key_count: int) -> Bounds:
     return result
 
 
+@_direct.first(_direct_scans.merge)
 @encodes("a b", "a_values b_values", gives="kv")
 @takes_tensors
 def merge(

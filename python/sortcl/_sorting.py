@@ -6,9 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from . import _abi, _direct, _outputs, _pieces, _plain
+from . import _abi, _direct, _direct_scans, _outputs, _pieces, _plain
 from ._abi import functions
-from ._array import Array
 from ._call import (
     Call,
     Input,
@@ -30,6 +29,8 @@ from ._exact import holds
 from ._host import Use
 from ._native import address
 from ._series import Series, series_of
+from ._sort_options import Bits, moved_values, plain_keys, sort_tensors_by_key, sort_with
+from ._sort_options import Pairs as Pairs
 from ._tensors import takes_tensors
 
 _sort = functions["scl_sort"]
@@ -37,14 +38,11 @@ _sort_index = functions["scl_sort_index"]
 _sort_by_key = functions["scl_sort_by_key"]
 _sort_segments = functions["scl_sort_segments"]
 _lexsort = functions["scl_lexsort"]
+_reduce = functions["scl_reduce"]
 _gather_function = functions["scl_gather"]
 
+_MIN_MAX = 2, 3  # of scl_reduction
 _KINDS = (None, "quicksort", "mergesort", "heapsort", "stable")
-
-
-class Pairs(NamedTuple):
-    keys: Any
-    values: Any
 
 
 class Column(NamedTuple):
@@ -100,6 +98,26 @@ def returned(results: Sequence[Any], out: Sequence[Operand | None] | None) -> li
     return [new if old is None else old for new, old in zip(results, targets, strict=True)]
 
 
+def _with_options(
+    given: Sequence[Input],
+    axis: int | None,
+    order: tuple[int, int],
+    bits: Bits | None,
+    count: Input | None,
+    wanted: tuple[bool, bool],
+    out: Sequence[Operand | None] | None,
+) -> list[Any]:
+    """`given` has the keys, and any values."""
+    keys, values = plain_keys(given[0]), None
+    if len(given) > 1:
+        values = moved_values(given[1])
+        _require_same_shape(values, "values", keys)
+        values = lines(values, axis)[0]
+    keys, axis = lines(keys, axis)
+    originals = given if out and any(each is not None for each in out) else ()
+    return sort_with(keys, values, dim_of(axis, keys), order, bits, count, wanted, out, originals)
+
+
 @_plain.first(_plain.sort)
 @_direct.first(_direct.sort)
 @encodes("a", gives="k")
@@ -114,9 +132,19 @@ def sort(
     descending: bool | None = None,
     nan_last: bool = True,
     out: Operand | None = None,
+    bits: Bits | None = None,
+    count: Input | None = None,
 ) -> Any:
-    """As numpy.sort, and stable whatever `kind` and `stable` say. `out` may be `a`."""
+    """As numpy.sort, and stable whatever `kind` and `stable` say. `out` may be `a`.
+
+    With `bits=(low, high)`, integers are ordered by their bits from low up to high - 1 alone.
+    `count` is one integer, which is read on the device with no wait. Only that many keys of a 1-D
+    array are sorted, and the result beyond them is not written.
+    """
     _require_sort_options(kind, order)
+    if bits is not None or count is not None:
+        way = ordering(descending, nan_last)
+        return _with_options([a], axis, way, bits, count, (True, False), (out, None))[0]
     if (series := series_of(a)) is not None:
         return returned([series.elements(order_of(series, axis, descending, nan_last))], [out])[0]
     keys, axis = lines(a, axis)
@@ -154,9 +182,14 @@ def argsort(
     descending: bool | None = None,
     nan_last: bool = True,
     out: Operand | None = None,
+    bits: Bits | None = None,
+    count: Input | None = None,
 ) -> Any:
-    """As numpy.argsort, and stable whatever `kind` and `stable` say."""
+    """As numpy.argsort, and stable whatever `kind` and `stable` say. The rest is as in sort()."""
     _require_sort_options(kind, order)
+    if bits is not None or count is not None:
+        way = ordering(descending, nan_last)
+        return _with_options([a], axis, way, bits, count, (False, True), (None, out))[1]
     if (series := series_of(a)) is not None:
         return returned([order_of(series, axis, descending, nan_last)], [out])[0]
     return _with_indices(a, axis, ordering(descending, nan_last), False, (None, out)).indices
@@ -172,8 +205,13 @@ def sort_index(
     descending: bool = False,
     nan_last: bool = True,
     out: tuple[Operand | None, Operand | None] | None = None,
+    bits: Bits | None = None,
+    count: Input | None = None,
 ) -> Selected:
     """sort() and argsort() in one. Where one of `out` is None, that result is made anew."""
+    if bits is not None or count is not None:
+        way = ordering(descending, nan_last)
+        return Selected(*_with_options([a], axis, way, bits, count, (True, True), out))
     if (series := series_of(a)) is not None:
         order = order_of(series, axis, descending, nan_last)
         return Selected(*returned([series.elements(order), order], out))
@@ -185,6 +223,7 @@ def _require_same_shape(array: Operand, name: str, keys: Operand) -> None:
         raise ValueError(f"{name} has shape {array.shape} but keys has {keys.shape}")
 
 
+@_direct.first(sort_tensors_by_key)
 @encodes("keys", "values", gives="kv")
 @takes_tensors
 def sort_by_key(
@@ -195,8 +234,13 @@ def sort_by_key(
     descending: bool = False,
     nan_last: bool = True,
     out: tuple[Operand, Operand] | None = None,
+    bits: Bits | None = None,
+    count: Input | None = None,
 ) -> Pairs:
-    """Sorts `keys`, and moves each of `values` with its key. `out` may be those two."""
+    """As sort(), and moves each of `values` with its key. `out` may be those two."""
+    if bits is not None or count is not None:
+        way = ordering(descending, nan_last)
+        return Pairs(*_with_options([keys, values], axis, way, bits, count, (True, True), out))
     given = () if out is None else (keys, values)
     values = operand(values, Use.KEPT)
     if (series := series_of(keys)) is not None:
@@ -292,31 +336,33 @@ def lexsort(keys: Sequence[Input | Column] | Operand, axis: int = -1) -> Any:
     return result if first.ndim else call.result(result)
 
 
+def _extremes(call: Call, indices: Operand) -> list[int]:
+    """The least and the greatest, found where the indices lie."""
+    return [call.new(_reduce, [True], indices, op, _abi.ALL_DIMS, 0)[0].item() for op in _MIN_MAX]
+
+
 def _gather(
-    call: Call, out: Operand, array: Operand, indices: Operand, axis: int, trusted: bool
+    call: Call, out: Operand, array: Operand, indices: Operand, axis: int, flags: int
 ) -> None:
     """The library refuses negative indices. They are rare, so they are looked for only then."""
     try:
-        call.into(_gather_function, [out], array, indices, dim_of(axis, array), trust(trusted))
+        call.into(_gather_function, [out], array, indices, dim_of(axis, array), flags)
     except ValueError:
-        host, length = np.asarray(indices), array.shape[axis]
-        outside = host[(host < -length) | (host >= length)]
-        if outside.size:
+        length = array.shape[axis]
+        least, greatest = _extremes(call, indices) if indices.size else (0, -1)
+        if least < -length or greatest >= length:
+            host = np.asarray(indices)
+            outside = host[(host < -length) | (host >= length)]
             raise IndexError(
                 f"index {outside[0]} is out of bounds for axis {axis} with size {length}"
             ) from None
-        host = np.where(host < 0, host.astype(np.int64) + length, host.astype(np.int64))
-        call.into(_gather_function, [out], array, host, dim_of(axis, array), 0)
-
-
-def _brought_within(picks: Operand, length: int, mode: str) -> Operand:
-    host = np.asarray(picks)
-    wide = host if host.dtype == np.uint64 else host.astype(np.int64)
-    limit = wide.dtype.type(length if mode == "wrap" else length - 1)
-    return np.asarray(wide % limit if mode == "wrap" else np.clip(wide, wide.dtype.type(0), limit))
+        if least >= 0:
+            raise
+        call.into(_gather_function, [out], array, indices, dim_of(axis, array), flags | _abi.WRAP)
 
 
 @_plain.first(_plain.take)
+@_direct.first(_direct_scans.take)
 @encodes(values="a", gives="v")
 @operation
 def take(
@@ -332,11 +378,10 @@ def take(
     array, axis = lines(a, axis, Use.KEPT)
     picks = index_operand(indices, "indices")
     call = Call(array, picks)
-    if choose(("raise", "wrap", "clip"), mode, "mode") and array.shape[axis] > 0:
-        picks = _brought_within(picks, array.shape[axis], mode)
+    rule = (trust(trusted), _abi.WRAP, _abi.CLIP)[choose(("raise", "wrap", "clip"), mode, "mode")]
     before, after = array.shape[:axis], array.shape[axis + 1 :]
     taken = call.output((*before, picks.size, *after), array.dtype)
-    _gather(call, taken, array, picks.reshape(-1), axis, trusted)
+    _gather(call, taken, array, picks.reshape(-1), axis, rule | _abi.SLICES)
     return written(call.result(taken.reshape((*before, *picks.shape, *after))), out, "same_kind")
 
 
@@ -354,12 +399,5 @@ def take_along_axis(
     shape = np.broadcast_shapes((*array.shape[:axis], 1, *array.shape[axis + 1 :]), picks.shape)
     call = Call(array, picks)
     out = call.output(shape, array.dtype)
-    wide: Array = call.input(picks)
-    if array.ndim > 1 and 0 < wide.size == wide.shape[-1] and axis != array.ndim - 1:
-        # To the library this is a 1-D list of slices. A second line shows it to be a row.
-        doubled = wide._broadcast_to((*shape[:axis], 2, *shape[axis + 1 :]))
-        both = call.output(doubled.shape, array.dtype)
-        _gather(call, both, array, doubled, axis, trusted)
-        return both[(*[slice(None)] * axis, slice(1))].copy()
-    _gather(call, out, array, wide, axis, trusted)
+    _gather(call, out, array, picks, axis, trust(trusted) | _abi.PER_LINE)
     return out

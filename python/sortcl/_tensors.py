@@ -180,16 +180,6 @@ def has_tensors() -> bool:
     return _running.get() is not None
 
 
-def cast_on_device(array: Array, dtype: np.dtype[Any]) -> Array | None:
-    """A copy in another type, if the present call has a tensor library to make it."""
-    call = _running.get()
-    if call is None or array.__dlpack_device__() != (2, call.library.ordinal):
-        return None
-    converted = Array.empty(array.shape, dtype, context=array.context)
-    call.library.copy(call.tensor(converted), call.tensor(array))
-    return converted
-
-
 def _call_with_tensors(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Any:
     code = function.__code__
     positional = code.co_varnames[: code.co_argcount]

@@ -5,6 +5,7 @@
 #include "api/operands.h"
 #include "api/wrapping.h"
 #include "engine/engine.h"
+#include "ops/cast.h"
 #include "ops/transfer.h"
 
 using namespace scl;
@@ -143,6 +144,16 @@ scl_status scl_copy(scl_array* out, scl_array in, scl_flags flags) {
     operands.run([&](const Operands::Outputs& outputs) {
       if (source.bytes() > 0) make_engine(*source.context)->copy(*outputs[0], source);
     });
+  });
+}
+
+scl_status scl_cast(scl_array* out, scl_array in, scl_dtype type, scl_flags flags) {
+  return guard(__func__, [&] {
+    require_flags(flags, SCL_INTO);
+    const Array source = require_array(in, "in");
+    Operands operands(source, "in", flags);
+    operands.add_output(out, "out", require_dtype(type), source.shape());
+    operands.run([&](const Operands::Outputs& outputs) { cast_array(*outputs[0], source); });
   });
 }
 

@@ -66,6 +66,14 @@ void Operands::add_index_output(scl_array* handle, const char* name, const Shape
   add_output(handle, name, *type, shape);
 }
 
+void Operands::add_target(const Array& array, const char* name) {
+  require_same_context(array, name, inputs_.front().array, inputs_.front().name);
+  require_writable(array, name);
+  Output output{nullptr, name, array.type, array.shape(), array};
+  check_sharing(output, nullptr);
+  outputs_.push_back(std::move(output));
+}
+
 void Operands::check_sharing(Output& output, const char* replaces) const {
   Array& array = *output.array;
   for (const Input& input : inputs_) {
@@ -172,6 +180,9 @@ Operands::Outputs Operands::perform(const std::function<void(Outputs&)>& work) {
   for (const Input& input : inputs_) inputs.push_back(input.array);
   Context& context = *inputs.front().context;
   const Pool::OnHost scratch_on_host(context.pool(), !context.runs_kernels() && is_all_wrapped());
+  for (const Output& output : outputs_) {
+    if (writes_in_part_ && output.array) inputs.push_back(*output.array);
+  }
   Staging staging(inputs);
 
   // A sort can stop halfway only if all that it writes is in place. Otherwise a long one keeps its
@@ -195,7 +206,7 @@ Operands::Outputs Operands::perform(const std::function<void(Outputs&)>& work) {
       if (array) continue;
     }
     if (output.array) {
-      array = staging.stand_in(*output.array, output.is_in_place);
+      array = staging.stand_in(*output.array, output.is_in_place || writes_in_part_);
     } else if (output.handle != nullptr) {
       array = Array::allocate(inputs.front().context, *output.type, output.shape);
     }
@@ -219,7 +230,7 @@ void Operands::publish(const Outputs& arrays) {
   std::vector<scl_array> handles(outputs_.size());
   try {
     for (size_t i = 0; i < outputs_.size(); ++i) {
-      if (arrays[i]) handles[i] = array_handles().add(*arrays[i]);
+      if (arrays[i] && outputs_[i].handle != nullptr) handles[i] = array_handles().add(*arrays[i]);
     }
   } catch (...) {
     for (scl_array handle : handles) scl_array_release(handle);

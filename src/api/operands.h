@@ -26,6 +26,15 @@ class Operands {
   void add_index_output(scl_array* handle, const char* name, const Shape& shape,
                         int64_t line_length);
 
+  // An output that is the caller's array whatever the flags say.
+  void add_target(const Array& array, const char* name);
+
+  // Says that the work may leave some elements of the caller's arrays unwritten.
+  Operands& writes_in_part(bool does = true) {
+    writes_in_part_ = does;
+    return *this;
+  }
+
   // Says that the header marks this call "Waits", so that a graph capture refuses it before it has
   // recorded anything.
   Operands& waits(bool does = true) {
@@ -71,7 +80,7 @@ class Operands {
   void publish(const Outputs& arrays);
 
   scl_flags flags_;
-  bool waits_ = false;
+  bool waits_ = false, writes_in_part_ = false;
   bool sorts_ = false;
   std::vector<Input> inputs_;
   std::vector<Output> outputs_;

@@ -12,15 +12,22 @@ namespace scl {
 struct KeyOrder : shared::KeyOrder {
   bool is_float() const { return infinity != 0; }
   uint64_t quiet_nan() const { return infinity | infinity >> 1; }
+
+  // Only a sort takes an order that ignores bits. Those that it keeps are adjacent.
+  bool has_bit_range() const { return ignored != 0; }
+  int low_bit() const { return ~ignored == 0 ? 0 : __builtin_ctzll(~ignored); }
+  int bit_count(int key_bytes) const {
+    return has_bit_range() ? __builtin_popcountll(~ignored) : 8 * key_bytes;
+  }
 };
 
 inline KeyOrder key_order(const DType& type, bool descending, bool nan_last) {
   const uint64_t sign = uint64_t{1} << (8 * type.bytes - 1);
   const uint64_t ones = sign | (sign - 1);
   if (type.kind == Kind::kFloat) {
-    return {{descending ? sign : 0, type.infinity, descending && !nan_last ? 0 : ones}};
+    return {{descending ? sign : 0, type.infinity, descending && !nan_last ? 0 : ones, 0}};
   }
-  return {{(type.kind == Kind::kSigned ? sign : 0) ^ (descending ? ones : 0), 0, 0}};
+  return {{(type.kind == Kind::kSigned ? sign : 0) ^ (descending ? ones : 0), 0, 0, 0}};
 }
 
 // A float's ordered bits are its magnitude, added to or taken from the middle value. Both zeros

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "engine/jobs/compact.h"
 #include "engine/jobs/compare.h"
 #include "engine/jobs/nearest.h"
 #include "engine/jobs/reduce.h"
@@ -79,13 +80,12 @@ class Engine {
   // Writes only `counts`, of keys in any order. It may leave the job to a sort and the above.
   virtual bool count_keys(const BoundsJob& /*job*/) { return false; }
 
-  // Counts the flagged keys in each of the engine's chunks, which list_heads needs. It waits.
-  virtual HeadCounts count_heads(const HeadFlagJob& job) = 0;
+  virtual void merge(const MergeJob& job) = 0;
 
-  // Writes the positions of the flagged keys, and then the number of keys. Unless `runs` is none,
-  // it gets the number of the last flag up to each key.
-  virtual void list_heads(const HeadFlagJob& job, const HeadCounts& counts,
-                          const Indices& positions, const Indices& runs) = 0;
+  // A compaction flags keys, and then writes what belongs to them. Only counting them waits.
+  virtual HeadFlags flag_heads(const HeadFlagJob& job) = 0;
+  virtual int64_t count_heads(const HeadFlags& flags) = 0;
+  virtual void compact(const HeadFlags& flags, const CompactJob& job) = 0;
 
   // Waits.
   virtual std::optional<int64_t> find_bad_index(const IndexCheck& check) = 0;
@@ -94,7 +94,17 @@ class Engine {
   virtual bool are_known_bits(const Span& /*bytes*/, int64_t /*count*/) { return false; }
 
   virtual void compare(const CompareJob& job) = 0;
+  virtual void cast(const CastJob& job) = 0;
+  virtual void bring_within(const WithinJob& job) = 0;
   virtual void gather(const GatherJob& job) = 0;
+
+  // The same, and whether all of the `count` indices were within the line. It waits.
+  virtual bool gather_and_check(const GatherJob& job, int64_t count) {
+    if (find_bad_index({job.indices, count, job.length - 1, false})) return false;
+    gather(job);
+    return true;
+  }
+
   virtual void combine_indices(const CombineJob& job) = 0;
 
   // If the job checks, this waits, and returns whether every key was within its field's range.
@@ -109,6 +119,10 @@ class Engine {
   virtual void reduce(const ReduceJob& job) = 0;
   virtual void reduce_segments(const RowReduceJob& job) = 0;
   virtual void prefix_sum(const PrefixJob& job) = 0;
+
+  // The same for lines along the middle dim of dense [inner, length, outer] blocks. It does nothing
+  // and returns false where transposing them would be faster.
+  virtual bool prefix_sum_across(const PrefixJob& /*job*/, int64_t /*inner*/) { return false; }
 
   virtual void find_nearest(const NearestJob& job) = 0;
 };

@@ -5,9 +5,12 @@
 
 namespace scl {
 
+// What is done about indices outside the line.
+enum class IndexRule { kRefused, kTrusted, kWrapped, kClipped };
+
 // Unless they `pick_slices`, the indices broadcast to the shape of `out`, as `in` does but for
 // `dim`.
 void gather_along(int dim, const Array& out, const Array& in, const Array& indices,
-                  bool pick_slices, bool is_trusted);
+                  bool pick_slices, IndexRule rule);
 
 }  // namespace scl

@@ -1,18 +1,16 @@
 #include "ops/groups.h"
 
+#include "ops/compact.h"
 #include "ops/sort.h"
 
 namespace scl {
 namespace {
 
-void describe_runs(const Steps& steps, GroupArrays& outputs, const Array& keys,
-                   const Steps::Heads& runs) {
-  if (outputs.values) outputs.values = steps.gathered(keys, runs.positions());
-  if (!outputs.counts) return;
-  outputs.counts = steps.make(*runs.offsets.type, runs.count);
-  if (runs.count == 0) return;
-  const Indices offsets(runs.offsets);
-  steps.engine().combine_indices({Indices(*outputs.counts), runs.count, offsets.from(1), offsets});
+void describe_runs(Compaction& heads, GroupArrays& outputs, const Array& keys,
+                   const DType& index_type) {
+  if (outputs.values) outputs.values = heads.elements_of(keys);
+  if (outputs.counts) outputs.counts = heads.lengths(index_type);
+  heads.run();
 }
 
 }  // namespace
@@ -20,25 +18,28 @@ void describe_runs(const Steps& steps, GroupArrays& outputs, const Array& keys,
 void encode_runs(GroupArrays& outputs, const Array& keys, const DType& index_type) {
   const Steps steps(keys.context);
   const Array dense = steps.dense(keys);
-  const Steps::Heads runs = steps.find_heads(Relation::kDiffers, dense, index_type);
-  describe_runs(steps, outputs, dense, runs);
-  if (outputs.offsets) outputs.offsets = runs.offsets;
+  Compaction heads(steps, Relation::kDiffers, dense);
+  if (outputs.offsets) outputs.offsets = heads.offsets(index_type);
+  describe_runs(heads, outputs, dense, index_type);
 }
 
+// The origins are as narrow as can be, which makes the sort faster.
 void find_unique(GroupArrays& outputs, const Array& keys, const DType& index_type) {
   const Steps steps(keys.context);
   const int64_t count = keys.shape().elements();
-  const auto indices_if = [&](bool wanted) {
-    return wanted ? std::optional(steps.make(index_type, count)) : std::nullopt;
-  };
   const Array sorted = steps.make(*keys.type, count);
-  const std::optional<Array> origins = indices_if(outputs.offsets || outputs.inverse);
+  std::optional<Array> origins;
+  if (outputs.offsets || outputs.inverse) origins = steps.make(index_type_for(count), count);
   sort_along(SCL_ALL_DIMS, ascending_order(*keys.type), {keys, sorted, {}, origins});
 
-  const std::optional<Array> numbers = indices_if(outputs.inverse.has_value());
-  const Steps::Heads runs = steps.find_heads(Relation::kDiffers, sorted, index_type, {}, numbers);
-  describe_runs(steps, outputs, sorted, runs);
-  if (outputs.offsets) outputs.offsets = steps.gathered(*origins, runs.positions());
+  Compaction heads(steps, Relation::kDiffers, sorted);
+  std::optional<Array> numbers;
+  std::optional<Array> positions;
+  if (outputs.inverse) heads.number_runs(numbers.emplace(steps.make(index_type, count)));
+  if (outputs.offsets) positions = heads.positions(*origins->type);
+  describe_runs(heads, outputs, sorted, index_type);
+  if (outputs.offsets)
+    outputs.offsets = steps.as_type(steps.gathered(*origins, *positions), index_type);
   if (outputs.inverse) steps.scatter(*outputs.inverse, *numbers, *origins);
 }
 

@@ -44,6 +44,10 @@ LineOutput::LineOutput(const Array& target, int dim, const LineInput* replaced)
     make_engine(*target.context)->prepare_copy(target_, lines_);
 }
 
+void LineOutput::keep(Engine& engine) const {
+  if (!target_.layout.is_dense()) engine.copy(lines_, target_);
+}
+
 void LineOutput::deliver(Engine& engine) const {
   if (!target_.layout.is_dense()) engine.copy(target_, lines_);
 }

@@ -32,6 +32,9 @@ class LineOutput {
   const Array& lines() const { return lines_; }
   Span span() const { return lines_.span(); }
 
+  // Makes the elements that the primitive does not write keep what the target holds.
+  void keep(Engine& engine) const;
+
   void deliver(Engine& engine) const;
 
  private:

@@ -1,5 +1,7 @@
 #include "ops/reduce.h"
 
+#include "ops/compact.h"
+
 namespace scl {
 namespace {
 
@@ -72,23 +74,31 @@ void reduce_runs_along(int dim, const Reduction& reduction, ReduceArrays& arrays
                        std::optional<Array>& keys_out) {
   const Steps steps(keys.context);
   const Array dense = steps.dense(keys);
-  const Steps::Heads runs =
-      steps.find_heads(Relation::kDiffers, dense, index_type_for(keys.shape().elements()));
-  if (keys_out) keys_out = steps.gathered(dense, runs.positions());
-  if (!arrays.out && !arrays.second_out) return;
-  const Shape shape = arrays.in.shape().with_line_length(dim, runs.count);
+  Compaction heads(steps, Relation::kDiffers, dense);
+  if (keys_out) keys_out = heads.elements_of(dense);
+  if (!arrays.out && !arrays.second_out) return heads.run();
+  const Array offsets = heads.offsets(index_type_for(keys.shape().elements()));
+  heads.run();
+  const Shape shape = arrays.in.shape().with_line_length(dim, heads.count());
   for (std::optional<Array>* out : {&arrays.out, &arrays.second_out}) {
     if (*out) *out = Array::allocate(keys.context, *(*out)->type, shape);
   }
-  reduce_segments_along(dim, reduction, arrays, runs.offsets, true);
+  reduce_segments_along(dim, reduction, arrays, offsets, true);
 }
 
 void prefix_sum_along(int dim, const Array& out, const Array& in, bool is_exclusive,
                       bool skips_nan) {
   if (out.bytes() == 0) return;
   const auto engine = make_engine(*in.context);
-  const LineInput lines(*engine, in, dim);
   const ReduceArrays arrays{in, {}, out, {}};
+  if (dim > 0 && in.layout.is_dense() && out.layout.is_dense()) {
+    const int64_t length = in.shape().dims[dim];
+    const PrefixJob job{Results(arrays, 0).of({Statistic::kSum, skips_nan}, in, {}),
+                        {length, in.shape().elements() / length},
+                        is_exclusive};
+    if (engine->prefix_sum_across(job, Layout::dense(in.shape()).strides[dim])) return;
+  }
+  const LineInput lines(*engine, in, dim);
   const Results results(arrays, dim);
   engine->prefix_sum({results.of({Statistic::kSum, skips_nan}, lines.lines, {}),
                       {lines.length, in.shape().elements() / lines.length},

@@ -20,10 +20,12 @@ void sort_bools(const Steps& steps, const Array& bools, const Array& out, SortJo
   own.values_out = out.span();
   if (job.payload == Payload::kNone) return sort(own);
   const Array sorted = room();
+  const Array target = out.with_layout(Layout::dense(bools.shape(), out.layout.offset));
+  if (job.is_counted()) steps.engine().copy(sorted, target);
   own.values_out = sorted.span();
   sort(own);
   sort(job);
-  steps.engine().copy(out.with_layout(Layout::dense(bools.shape(), out.layout.offset)), sorted);
+  steps.engine().copy(target, sorted);
 }
 
 // Calls `sort` with the job that the arrays make, which is not empty.
@@ -34,10 +36,20 @@ void sort_as_lines(const Steps& steps, int dim, const KeyOrder& order, const Sor
   LineInput keys(engine, arrays.keys, dim);
   if (!arrays.keys_out) keys.make_comparable(engine);
   SortJob job{keys.as_keys(order)};
+  job.is_range_told = arrays.is_range_told;
+  if (arrays.count) job.device_count = Indices(*arrays.count);
+
+  // Beyond a count, an output keeps its own elements, so it cannot take over its input's copy.
+  const auto open = [&](std::optional<LineOutput>& output, const Array& target,
+                        const LineInput* replaced) {
+    output.emplace(target, dim, arrays.count ? nullptr : replaced);
+    if (arrays.count) output->keep(engine);
+    return output->span();
+  };
 
   std::optional<LineOutput> keys_out;
   if (arrays.keys_out) {
-    job.keys_out = keys_out.emplace(*arrays.keys_out, dim, &keys).span();
+    job.keys_out = open(keys_out, *arrays.keys_out, &keys);
   } else {
     job.keys_out =
         keys.is_copy ? job.keys : Span{arrays.keys.context->pool().allocate(arrays.keys.bytes())};
@@ -49,8 +61,7 @@ void sort_as_lines(const Steps& steps, int dim, const KeyOrder& order, const Sor
     job.payload = arrays.values ? Payload::kValues : Payload::kPositions;
     job.value_bytes = arrays.values_out->type->bytes;
     if (arrays.values) job.values = values.emplace(engine, *arrays.values, dim).lines.span();
-    job.values_out =
-        values_out.emplace(*arrays.values_out, dim, values ? &*values : nullptr).span();
+    job.values_out = open(values_out, *arrays.values_out, values ? &*values : nullptr);
   }
 
   if (keys_out && keys.needs_truths(engine)) {

@@ -13,6 +13,8 @@ struct SortArrays {
   std::optional<Array> keys_out;
   std::optional<Array> values;
   std::optional<Array> values_out;  // gets the positions if there are no values
+  std::optional<Array> count{};     // of the keys to sort, in the only line
+  bool is_range_told = false;
 };
 
 void sort_along(int dim, const KeyOrder& order, const SortArrays& arrays);

@@ -1,30 +1,15 @@
 #include "ops/sorted.h"
 
+#include "ops/compact.h"
 #include "ops/sort.h"
 
 namespace scl {
 namespace {
 
-// An element's place in a merge is its own position plus its insertion point in the other array.
-Array places_in_merge(const Steps& steps, const Array& own, const Array& other,
-                      const KeyOrder& order, bool goes_after_equals) {
-  const int64_t count = own.shape().elements();
-  Array places = steps.make(index_type_for(count + other.shape().elements()), count);
-  if (count == 0) return places;
-  search_sorted(places, other, own, order, goes_after_equals);
-  steps.engine().combine_indices({Indices(places), count, Indices(places), {}, 1});
-  return places;
-}
-
 Array merged(const Steps& steps, const Array& a, const Array& b, const KeyOrder& order) {
   Array out = steps.make(*a.type, a.shape().elements() + b.shape().elements());
   merge_sorted({a, b, out}, {}, order);
   return out;
-}
-
-Array head_keys(const Steps& steps, Relation relation, const Array& keys) {
-  const DType& index_type = index_type_for(keys.shape().elements());
-  return steps.gathered(keys, steps.find_heads(relation, keys, index_type).positions());
 }
 
 }  // namespace
@@ -36,7 +21,7 @@ bool is_sorted_along(int dim, const Array& keys, const KeyOrder& order) {
   lines.make_comparable(*engine);
   const HeadFlagJob job{Relation::kDescends, keys.shape().elements(), lines.length,
                         column_of(lines.lines, order)};
-  return engine->count_heads(job).total == 0;
+  return engine->count_heads(engine->flag_heads(job)) == 0;
 }
 
 void search_sorted(const Array& positions, const Array& sorted, const Array& queries,
@@ -88,18 +73,36 @@ void find_bounds_of_unsorted(const BoundTables& tables, const Array& keys, int64
 void merge_sorted(const MergeArrays& keys, const std::optional<MergeArrays>& values,
                   const KeyOrder& order) {
   const Steps steps(keys.a.context);
-  const MergeArrays dense_keys{steps.dense(keys.a), steps.dense(keys.b), keys.out};
-  const Array a_places = places_in_merge(steps, dense_keys.a, dense_keys.b, order, false);
-  const Array b_places = places_in_merge(steps, dense_keys.b, dense_keys.a, order, true);
-  const auto place = [&](const MergeArrays& arrays) {
-    if (!arrays.out) return;
+  const int64_t first_length = keys.a.shape().elements();
+  const int64_t second_length = keys.b.shape().elements();
+  if (first_length + second_length == 0) return;
+  MergeJob job{{{{first_length, 1}, order, keys.a.type->bytes, steps.comparable(keys.a).span()}},
+               second_length,
+               steps.comparable(keys.b).span()};
+  const auto move = [&](const MergeArrays& arrays) {
     const LineOutput output(*arrays.out, 0);
-    steps.scatter(output.lines(), steps.dense(arrays.a), a_places);
-    steps.scatter(output.lines(), steps.dense(arrays.b), b_places);
+    job.payload = Payload::kValues;
+    job.value_bytes = arrays.a.type->bytes;
+    job.values = steps.dense(arrays.a).span();
+    job.other_values = steps.dense(arrays.b).span();
+    job.values_out = output.span();
+    steps.engine().merge(job);
     output.deliver(steps.engine());
   };
-  place(dense_keys);
-  if (values) place(*values);
+
+  // Bools are compared by their truths, so their own bytes move as values do.
+  std::optional<LineOutput> keys_out;
+  if (keys.out && keys.a.type->id == SCL_B8) {
+    move(keys);
+  } else if (keys.out) {
+    job.keys_out = keys_out.emplace(*keys.out, 0).span();
+  }
+  if (values && values->out) {
+    move(*values);
+  } else if (keys_out) {
+    steps.engine().merge(job);
+  }
+  if (keys_out) keys_out->deliver(steps.engine());
 }
 
 Array set_union(const Array& a, const Array& b, const KeyOrder& order) {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "ops/compact.h"
 #include "ops/transfer.h"
 
 namespace scl {
@@ -60,21 +61,22 @@ void Steps::scatter(const Array& to, const Array& from, const Array& indices) co
                    from.shape().elements(), to.shape().elements(), 1, false, true});
 }
 
+Array Steps::as_type(const Array& indices, const DType& type) const {
+  if (indices.type == &type) return indices;
+  const int64_t count = indices.shape().elements();
+  Array copy = make(type, count);
+  if (count > 0) engine_->combine_indices({Indices(copy), count, Indices(indices)});
+  return copy;
+}
+
 Steps::Heads Steps::find_heads(Relation relation, const Array& keys, const DType& index_type,
                                const std::optional<Array>& minor,
                                const std::optional<Array>& runs) const {
-  const int64_t count = keys.shape().elements();
-  if (count == 0) {
-    const Array zero = make(index_type, 1);
-    engine_->combine_indices({Indices(zero), 1});
-    return {zero, 0};
-  }
-  HeadFlagJob job{relation, count, count, column_of(comparable(keys), ascending_order(*keys.type))};
-  if (minor) job.minor = column_of(*minor, ascending_order(*minor->type));
-  const HeadCounts counts = engine_->count_heads(job);
-  const Array offsets = make(index_type, counts.total + 1);
-  engine_->list_heads(job, counts, Indices(offsets), runs ? Indices(*runs) : Indices());
-  return {offsets, counts.total};
+  Compaction heads(*this, relation, keys, minor);
+  const Array offsets = heads.offsets(index_type);
+  if (runs) heads.number_runs(*runs);
+  heads.run();
+  return {offsets, heads.count()};
 }
 
 }  // namespace scl

@@ -45,6 +45,9 @@ class Steps {
     return to;
   }
 
+  // The indices themselves if they have that type, or else a copy that does.
+  Array as_type(const Array& indices, const DType& type) const;
+
   struct Heads {
     Array offsets;  // the flagged keys' positions, and then the number of keys
     int64_t count;
@@ -52,7 +55,8 @@ class Steps {
     Array positions() const { return offsets.with_layout(Layout::dense({1, {count}})); }
   };
 
-  // Flags the keys that differ from the one before, or that repeat it, together with `minor`.
+  // The usual use of a Compaction: it lists the keys that differ from the one before, or whose
+  // `minor` does.
   // `runs` gets each key's run. It waits.
   Heads find_heads(Relation relation, const Array& keys, const DType& index_type,
                    const std::optional<Array>& minor = {},

@@ -88,7 +88,8 @@ std::unique_ptr<Buffer> Pool::obtain(int64_t bytes) {
 
   std::unique_ptr<Buffer> buffer = obtain_from_cache(bytes);
   const bool is_new = buffer == nullptr;
-  if (is_new) buffer = obtain_from_device(bytes);
+  if (is_new) buffer = obtain_with_headroom(bytes);
+  if (buffer == nullptr) buffer = obtain_from_device(bytes);
 
   const std::lock_guard lock(mutex_);
   counters_.allocations += is_new ? 1 : 0;
@@ -108,6 +109,28 @@ std::unique_ptr<Buffer> Pool::obtain_from_cache(int64_t bytes) {
     return std::move(cache_.extract(fit).mapped());
   }
   return nullptr;
+}
+
+// A request that has just outgrown a cached buffer is likely to grow again, so it gets as much more
+// as still lets the buffer serve it. Returns null for any other, and where memory may be short.
+std::unique_ptr<Buffer> Pool::obtain_with_headroom(int64_t bytes) {
+  const int64_t roomy = (bytes + bytes / kSlackDivisor) / kGranule * kGranule;
+  {
+    const std::lock_guard lock(mutex_);
+    const auto smaller = cache_.lower_bound(bytes - bytes / kSlackDivisor);
+    const bool has_outgrown = smaller != cache_.end() && smaller->first < bytes;
+    const uint64_t ceiling = std::min(counters_.limit, uint64_t(device_.memory_bytes));
+    if (!has_outgrown || roomy > device_.largest_buffer_bytes ||
+        counters_.peak + uint64_t(roomy) > ceiling / 2) {
+      return nullptr;
+    }
+  }
+  try {
+    return obtain_from_device(roomy);
+  } catch (const Error& error) {
+    if (error.status() != SCL_ERR_NO_MEMORY) throw;
+    return nullptr;
+  }
 }
 
 std::unique_ptr<Buffer> Pool::obtain_from_device(int64_t bytes) try {

@@ -56,6 +56,7 @@ class Pool {
  private:
   std::unique_ptr<Buffer> obtain(int64_t bytes);
   std::unique_ptr<Buffer> obtain_from_cache(int64_t bytes);
+  std::unique_ptr<Buffer> obtain_with_headroom(int64_t bytes);
   std::unique_ptr<Buffer> obtain_from_device(int64_t bytes);
   bool is_lost_to_fork() const;
   void give_back(Allocation& allocation) noexcept;

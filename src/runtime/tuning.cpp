@@ -36,7 +36,10 @@ constexpr DeviceFamily kDeviceFamilies[] = {
      "dependent_launch=1,local_bytes=114688,short_registers=80,rank_threads=512,"
      "counting_threads=1024,counting_groups=2,counting_registers=32,"
      // Writing part of a 32-byte sector is slow, so the longer a digit's run, the better.
-     "radix_threads=512,radix_tile=16384,radix_registers=128,"
+     "radix_threads=512,radix_tile=16384,radix_registers=128,radix_short_tile=2048,"
+     "radix_groups=4,radix_bits=24,"
+     // NVIDIA starts groups in the order of their numbers, as CUB's scans also assume.
+     "looks_back=1,scan_bytes=128,"
      // Two levels then reach 2^29 keys, in runs of about a cache line.
      "max_fan=512,split_tile=8192,split_tile_stable_64=6144,bucket_slots=8192,"
      "lone_fan=1024,split_ahead=132,plan_threads=512,plan_registers=64,"
@@ -177,6 +180,17 @@ void set(Tuning& tuning, const Device& device, const std::string& name, int64_t 
   offer("radix_threads", tuning.radix_threads, 1, 1024);
   offer("radix_tile", tuning.radix_tile, 32, 16384);
   offer("radix_groups", tuning.radix_groups, 1, 1024);
+  offer("radix_short_tile", tuning.radix_short_tile, 32, 16384);
+  offer("radix_bits", tuning.radix_bits, 0, 64);
+  offer("narrow_from", tuning.narrow_from, 0, INT64_MAX);
+  offer("scan_threads", tuning.scan_threads, 1, 1024);
+  offer("scan_bytes", tuning.scan_bytes, 16, 256);
+  offer("scan_registers", tuning.scan_registers, 0, 255);
+  offer("looks_back", tuning.looks_back, 0, 1);
+  offer("flag_threads", tuning.flag_threads, 1, 256);
+  offer("compact_threads", tuning.compact_threads, 1, 256);
+  offer("merge_threads", tuning.merge_threads, 1, 1024);
+  offer("merge_bytes", tuning.merge_bytes, 8, 124);
   offer("position_bytes", tuning.position_bytes, 4, 8);
   offer("sample_sort_from", tuning.sample_sort_from, 0, INT64_MAX);
   offer("max_fan", tuning.max_fan, 8, 1024);

@@ -52,8 +52,12 @@ struct Tuning {
 
   int64_t radix_threads = 256;
   int64_t radix_tile = 4096;
-  int64_t radix_groups = 8;  // that count digits, for each compute unit
-  int64_t radix_registers = 0;
+  int64_t radix_groups = 8;         // that count digits, for each compute unit
+  int64_t radix_registers = 0;      // half of these serve up to 16 items of 4 bytes
+  int64_t radix_short_tile = 4096;  // the least, where larger ones would not fill the device
+  int64_t radix_bits = 16;          // the widest bit range that it takes from the sample sort
+  // The shortest line with a payload that is first tried for keys which differ in only 16 bits.
+  int64_t narrow_from = 5000000;
 
   int64_t sample_sort_from = 0;  // the shortest line that the sample sort takes
   int64_t max_fan = 256;
@@ -114,6 +118,18 @@ struct Tuning {
   int64_t reduce_threads = 256;
   int64_t reduce_batch = 8;   // the reads that a thread has in flight on a long line
   int64_t reduce_groups = 8;  // for each compute unit
+
+  int64_t scan_threads = 256;
+  int64_t scan_bytes = 64;  // of results, to a thread
+  int64_t scan_registers = 0;
+  // Whether a scan may wait for groups with lower numbers, which the device must start first.
+  int64_t looks_back = 0;
+
+  int64_t flag_threads = 256;
+  int64_t compact_threads = 128;
+
+  int64_t merge_threads = 256;
+  int64_t merge_bytes = 92;  // of keys, to a thread
 
   int64_t nearest_tile_bytes = 640 << 20;  // of products
   int64_t nearest_gemm_from = 1 << 24;     // the fewest multiplications that are worth a GEMM

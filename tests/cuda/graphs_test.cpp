@@ -127,6 +127,27 @@ TEST_F(Graphs, EveryOperationIsCapturedOrRefusedByName) {
   EXPECT_GT(captured, 15);
 }
 
+TEST_F(Graphs, AFrameSortsAsManyKeysAsItsCompactionChose) {
+  const Tensor condition(context, Data(SCL_B8, {5}), stream);
+  const Tensor keys(context, from_integers(SCL_U32, {0x104, 0x303, 0x002, 0x201, 0x100}), stream);
+  Tensor kept(context, Data(SCL_U32, {5}), stream);
+  Tensor count(context, Data(SCL_U32, {1}), stream);
+  const auto frame = [&] {
+    ok(scl_compress_into(count.array.out(), kept.array, condition.array, keys.array, SCL_INTO));
+    const scl_sort_options options{sizeof options, 0, 8, count.array};
+    ok(scl_sort_with(kept.array.out(), nullptr, kept.array, nullptr, 0, SCL_ASCENDING, &options,
+                     SCL_INTO));
+  };
+  frame();
+  const Graph graph(stream, frame);
+  condition.write(from_integers(SCL_B8, {1, 1, 1, 0, 1}));
+  graph.replay(stream);
+  EXPECT_TRUE(same(kept.read(), from_integers(SCL_U32, {0x100, 0x002, 0x303, 0x104, 0})));
+  condition.write(from_integers(SCL_B8, {1, 0, 0, 1, 0}));
+  graph.replay(stream);
+  EXPECT_TRUE(same(kept.read(), from_integers(SCL_U32, {0x201, 0x104, 0x303, 0x104, 0})));
+}
+
 TEST_F(Graphs, ARefusalLeavesTheCaptureValid) {
   Data on_host = some_keys(2);
   const Tensor keys(context, some_keys(1), stream);

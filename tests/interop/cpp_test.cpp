@@ -124,6 +124,12 @@ TEST_F(Cpp, SortsSegmentsAndColumns) {
   const Array order = sortcl::lexsort({{ints({1, 1, 0, 0})}, {keys, {}, SCL_DESCENDING}});
   expect(order, Indices{2, 3, 0, 1});
   expect(sortcl::gather(keys, order), Floats{40, 20, 30, 10});
+  const sortcl::Array room = floats({9, 9, 9});
+  const sortcl::Array count = sortcl::compress_into(room, ints({1, 0, 1}), floats({5, 6, 4}));
+  sortcl::sort_with(room, {}, {0, 0, count}, 0, SCL_ASCENDING, sortcl::into(room, sortcl::Array()));
+  expect(room, Floats{4, 5, 9});
+  expect(sortcl::compress(ints({0, 7, 1}), room), Floats{5, 9});
+  expect(sortcl::cast(sortcl::flatnonzero(ints({0, 7, 1})), SCL_F32), Floats{1, 2});
   expect(sortcl::compare(floats({1, 3}), ints({2}), SCL_LESS), std::vector<uint8_t>{1, 0});
 }
 

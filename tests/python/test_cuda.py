@@ -44,6 +44,16 @@ CALLS = {
     "mean": lambda on: sortcl.mean(on(GRID), axis=1),
     "var": lambda on: sortcl.var(on(GRID), axis=1),
     "cumsum": lambda on: sortcl.cumsum(on(KEYS)),
+    "cumsum_of_floats": lambda on: sortcl.cumsum(on(GRID), 0),
+    "whole_var": lambda on: sortcl.var(on(GRID)),
+    "merge": lambda on: sortcl.merge(
+        on(np.sort(KEYS)), on(np.sort(KEYS[:9])), on(KEYS), on(KEYS[:9])
+    ),
+    "flat_take": lambda on: sortcl.take(on(KEYS), on(OFFSETS - 1)),
+    "bit_range": lambda on: sortcl.sort_by_key(on(KEYS), on(GRID.ravel()), bits=(1, 4)),
+    "count": lambda on: sortcl.sort(on(KEYS), count=on(OFFSETS[3:4]), out=on(KEYS.copy())),
+    "compress": lambda on: sortcl.compress(on(KEYS[:30] % 2), on(GRID), 0),
+    "compress_into": lambda on: sortcl.compress_into(on(KEYS % 2), on(KEYS), on(KEYS.copy())),
     "reduce_by_key": lambda on: sortcl.reduce_by_key(on(np.sort(KEYS)), on(KEYS), "max"),
     "knn": lambda on: sortcl.knn(on(GRID), on(GRID[:4] + 1), 3),
     "empty": lambda on: sortcl.sort(on(KEYS[:0])),

@@ -59,6 +59,11 @@ std::vector<Operation> list_operations() {
     settings.top_ps = given.in[1];
     return scl_filter_logits(given.out[0], given.in[0], &settings, given.flags);
   };
+  const auto sort_with = [](const Arguments& given) {
+    const scl_sort_options options{sizeof options, 0, 0, nullptr};
+    return scl_sort_with(given.out[0], given.out[1], given.in[0], given.in[1], given.dim,
+                         Raw{given.order}, &options, given.flags);
+  };
   static constexpr double kQuantiles[] = {0.25, 1};
   const Operation topk("scl_topk values=0 indices < in# | dim order count:k",
                        kSorts | kIndexes | SCL_UNSORTED,
@@ -79,12 +84,21 @@ std::vector<Operation> list_operations() {
           .with_flags(SCL_INDEX_64),
       {"scl_sort_by_key keys_out=0 values_out=1 < keys values* | dim order", kSorts,
        CALL(scl_sort_by_key, out[0], out[1], in[0], in[1], dim, order)},
+      {"scl_sort_with keys_out=0 values_out=1 < keys values?* | dim order", kSorts | kIndexes,
+       sort_with},
       segments,
       Operation(segments).with_flags(SCL_TRUSTED),
       {"scl_lexsort indices < columns[0].keys columns[0].valid? columns[1].keys | dim order",
        kIndexes | SCL_UNSTABLE, lexsort},
-      {"scl_gather out < in*# indices | dim", SCL_INTO | SCL_TRUSTED,
+      {"scl_gather out < in*# indices | dim",
+       SCL_INTO | SCL_TRUSTED | SCL_WRAP | SCL_CLIP | SCL_SLICES | SCL_PER_LINE,
        CALL(scl_gather, out[0], in[0], in[1], dim)},
+      {"scl_flatnonzero positions < condition# |", SCL_INDEX_64,
+       CALL(scl_flatnonzero, out[0], in[0])},
+      {"scl_compress out < condition in* | dim", 0, CALL(scl_compress, out[0], in[0], in[1], dim)},
+      {"scl_compress_into count < out! condition in?* |", kIndexes,
+       CALL(scl_compress_into, out[0], in[0], in[1], in[2])},
+      {"scl_cast out < in*# |", SCL_INTO, CALL(scl_cast, out[0], in[0], SCL_F32)},
       {"scl_copy out < in*# |", SCL_INTO, CALL(scl_copy, out[0], in[0])},
       {"scl_compare out < a b | enum:comparison", SCL_INTO,
        CALL(scl_compare, out[0], in[0], in[1], choice)},

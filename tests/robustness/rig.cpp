@@ -129,7 +129,8 @@ bool Call::has_set_outputs() const {
 
 testing::AssertionResult Call::has_whole_inputs(bool all) const {
   for (size_t i = 0; i < inputs_.size(); ++i) {
-    if (is_written_[i] && !all) continue;
+    // The table lists the `out` of scl_compress_into among the inputs, as it is always given.
+    if ((is_written_[i] && !all) || case_.operation.inputs[i].name == "out") continue;
     testing::AssertionResult verdict = same(inputs_[i].read(), case_.inputs[i]);
     if (!verdict) return verdict << " in " << case_.operation.inputs[i].name;
   }

@@ -96,6 +96,7 @@ void visit_compositions(const Visit& visit) {
     return scl_merge(out, nullptr, in[0], nullptr, in[1], nullptr, SCL_ASCENDING, 0);
   };
   visit.compare({sorted_copy(keys), sorted_copy(other)}, merge);
+  visit.run({keys, other}, merge);
   visit.compare({keys, from_integers(SCL_S64, random_integers(50, keys.size(), 1))},
                 [](auto out, auto in) { return scl_gather(out, in[0], in[1], 0, 0); });
   visit.compare({other, generate(SCL_F16, keys.dims, Fill::kSprinkled)},
@@ -105,6 +106,21 @@ void visit_compositions(const Visit& visit) {
                   const scl_sort_column columns[] = {{in[0], in[1], SCL_DESCENDING, 0},
                                                      {in[2], nullptr, SCL_ASCENDING, 0}};
                   return scl_lexsort(out, columns, 2, 0, 0);
+                });
+}
+
+void visit_compaction(const Visit& visit) {
+  const int64_t length = visit.size(4200, 70001);
+  const Data condition = from_integers(SCL_B8, random_integers(length, 2, 1));
+  const Data records = generate(SCL_F32, {3, length}, Fill::kNormal);
+  visit.compare({condition, records, Data(SCL_F32, {3, length / 4})}, [](auto out, auto in) {
+    ok(scl_flatnonzero(out + 1, in[0], 0));
+    return scl_compress_into(out, in[2], in[0], in[1], 0);
+  });
+  visit.compare({generate(SCL_F32, {300}, Fill::kSprinkled), from_integers(SCL_S32, {-1, 700})},
+                [](auto out, auto in) {
+                  ok(scl_cast(out, in[0], SCL_F16, 0));
+                  return scl_gather(out + 1, in[0], in[1], 0, SCL_WRAP);
                 });
 }
 
@@ -142,9 +158,16 @@ void visit_running_sums(const Visit& visit) {
   const Integers numbers = random_integers(visit.size(4200, 70001), 9, 1);
   const Data data = from_numbers(SCL_F32, {numbers.begin(), numbers.end()});
   for (const Data& terms : {data, from_integers(SCL_S16, numbers)}) {
-    visit.compare(
-        {terms}, [](auto out, auto in) { return scl_prefix_sum(out, in[0], SCL_EXCLUSIVE, 0, 0); });
+    for (const Dims& dims : {terms.dims, Dims{7, 300}}) {
+      visit.compare(
+          {gather_view(terms, 0, dims, dims.size() == 1 ? Dims{1} : Dims{1, 7})},
+          [](auto out, auto in) { return scl_prefix_sum(out, in[0], SCL_EXCLUSIVE, 0, 0); });
+    }
   }
+  int64_t units = 1;
+  ok(scl_device_number(&units, device_for(Setup::kKernels).value_or(0), SCL_DEVICE_COMPUTE_UNITS));
+  visit.compare({gather_view(data, 0, {256, 3, units}, {1, 256, 0})},
+                [](auto out, auto in) { return scl_prefix_sum(out, in[0], SCL_INCLUSIVE, 1, 0); });
   const auto sum = [](auto out, auto in) {
     return scl_reduce_segments(out, in[0], nullptr, in[1], SCL_SUM, 0, SCL_TRUSTED);
   };
@@ -192,9 +215,14 @@ std::vector<Stop> other_stops() {
           {"quantiles", visit_quantiles, "", selecting, {"path: select", "take_windows"}},
           {"search", visit_search, "", composing, {"plain search", "tree search"}},
           {"compositions", visit_compositions, "", "short_slots=256", {}},
+          {"compaction", visit_compaction, "", "", {"kernel compact"}},
           {"views", visit_views, "", "", {"kernel copy"}},
           {"reductions", visit_reductions, "", "reduce_threads=32", {"along", "across"}},
-          {"running_sums", visit_running_sums, "", "reduce_threads=32", {}},
+          {"running_sums",
+           visit_running_sums,
+           "looks_back=0",
+           "reduce_threads=32,scan_threads=8,scan_bytes=32",
+           {"two passes", "scan across", "path: prefix sum"}},
           {"neighbours", visit_neighbours, "", selecting, {"directly"}},
           {"gemm",
            visit_gemm,

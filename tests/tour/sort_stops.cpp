@@ -74,6 +74,21 @@ void visit_shared_sample(const Visit& visit) {
   check_sort_index(visit.context, keys);
 }
 
+// The trial takes the first keys, and leaves the second to the sample sort.
+void visit_frames(const Visit& visit) {
+  const int64_t length = visit.size(700, 20001);
+  const Data values = from_integers(SCL_U32, iota(length));
+  for (const int64_t limit : {1000, 1 << 30}) {
+    const Data keys = from_integers(SCL_U32, random_integers(length, limit, 1));
+    visit.compare({keys, values, from_integers(SCL_U32, {length / 2})}, [](auto /*out*/, auto in) {
+      const scl_sort_options options{sizeof options, 0, 0, in[2]};
+      scl_array targets[] = {in[0], in[1]};
+      return scl_sort_with(targets, targets + 1, in[0], in[1], 0, SCL_ASCENDING, &options,
+                           SCL_INTO);
+    });
+  }
+}
+
 void visit_overflow(const Visit& visit) {
   const Data keys = generate(SCL_F32, {visit.size(1500, 30011)}, Fill::kSprinkled);
   check_sort(visit.context, keys);
@@ -144,6 +159,7 @@ std::vector<Stop> sort_stops() {
        "split_ahead=2",
        kSampleSortTuning,
        {"1 levels", "2 levels"}},
+      {"frames", visit_frames, "narrow_from=0,rank_keys=0", kSampleSortTuning, {"on trial"}},
       {"overflow", visit_overflow, "bucket_percent=550", kOverflow.tuning, {"overflowing"}},
       {"segments", visit_segments, "", mixed, {"bitonic, segments", "stable sample sort"}},
       {"sparse", visit_sparse, "", mixed, {"stable sample sort", "kernel pack_fields"}}};

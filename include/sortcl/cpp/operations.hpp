@@ -115,6 +115,20 @@ inline Arrays<2> sort_by_key(const Array& keys, const Array& values, int dim = 0
   return detail::call<2>(options, scl_sort_by_key, keys, values, dim, order);
 }
 
+// A bit range, and a count on the device, as in scl_sort_options.
+struct SortOptions {
+  int low_bit = 0, high_bit = 0;
+  Array count{};
+};
+
+// Keys, and values or, if those are null, indices.
+inline Arrays<2> sort_with(const Array& keys, const Array& values, const SortOptions& known,
+                           int dim = 0, scl_order order = SCL_ASCENDING,
+                           const Options& options = {}) {
+  const scl_sort_options given{sizeof given, known.low_bit, known.high_bit, known.count};
+  return detail::call<2>(options, scl_sort_with, keys, values, dim, order, &given);
+}
+
 inline Arrays<2> sort_segments(const Array& keys, const Array& values, const Array& offsets,
                                scl_order order = SCL_ASCENDING, const Options& options = {}) {
   return detail::call<2>(detail::with_values(options, 2, values), scl_sort_segments, keys, values,
@@ -148,6 +162,26 @@ inline Array gather(const Array& in, const Array& indices, int dim = 0,
 
 inline Array copy(const Array& in, const Options& options = {}) {
   return detail::call<1>(options, scl_copy, in);
+}
+
+inline Array cast(const Array& in, scl_dtype type, const Options& options = {}) {
+  return detail::call<1>(options, scl_cast, in, type);
+}
+
+// ---- Compaction ----
+
+inline Array flatnonzero(const Array& condition, scl_flags flags = 0) {
+  return detail::call<1>(flags, scl_flatnonzero, condition);
+}
+
+inline Array compress(const Array& condition, const Array& in, int dim = 0) {
+  return detail::call<1>({}, scl_compress, condition, in, dim);
+}
+
+// The count of what was chosen.
+inline Array compress_into(const Array& out, const Array& condition, const Array& in,
+                           const Options& options = {}) {
+  return detail::call<1>(options, scl_compress_into, out, condition, in);
 }
 
 // ---- Comparison ----

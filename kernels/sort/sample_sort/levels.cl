@@ -48,6 +48,11 @@ INLINE global Segment* segment_at(global uint* work, Level level, uint segment) 
   return (global Segment*)(work + level.segments) + segment;
 }
 
+// Only a count on the device costs a read.
+INLINE uint length_of_line(global uint* work, SortParams job, Level top) {
+  return job.counted_bucket != 0 ? segment_at(work, top, 0)->size : job.length;
+}
+
 INLINE global Word* splitters_of(global uint* work, Level level, uint segment) {
   return (global Word*)(work + level.splitters) + segment * level.fan;
 }
@@ -72,6 +77,9 @@ INLINE global Tile* tiles_of(global uint* work, Level level) {
 INLINE uint first_run_of(Level level, uint start, uint segment, uint bucket) {
   return bucket * level.bucket_step + (start / TILE + segment) * level.tile_step;
 }
+
+// The beginning of a run of zeros that were all +0, and so were only counted.
+#define ONLY_COUNTED 0xFFFF
 
 INLINE uint make_run(uint begin, uint size) { return begin | size << 16; }
 INLINE uint run_begin(uint run) { return run & 0xFFFF; }

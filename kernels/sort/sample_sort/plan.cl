@@ -89,13 +89,13 @@ INLINE void list_own_tiles(local Plan* s, global uint* work, Level level, Segmen
 // The first level, whose segments are the lines. If it is ragged, `lines` has each one's start and
 // length, in order, with some of length 0; and the count of tiles starts as 0.
 KERNEL plan_lines(global uint* work, SortParams job, Level level, SPAN(const Given, keys), LOWS,
-                  SPAN(const uint2, lines)) {
+                  SPAN(const uint2, lines), COUNT) {
   local Plan plan;
   local Plan* s = &plan;
   Segment segment = {0};
   segment.start = GROUP * job.length;
-  segment.size = job.length;
-  segment.fan = level.fan;
+  segment.size = SIZE_OF_LINE;
+  segment.fan = fan_of_line(job, level, segment.size);
   if (STABLE && level.is_ragged) {
     segment.start = lines[lines_offset + GROUP].x;
     segment.size = lines[lines_offset + GROUP].y;
@@ -104,7 +104,7 @@ KERNEL plan_lines(global uint* work, SortParams job, Level level, SPAN(const Giv
   keys += keys_offset + segment.start;
   if (THREAD == 0) begin_line(work, job, level, GROUP, segment);
   if (STABLE) list_own_tiles(s, work, level, segment);
-  if (STABLE && segment.size == 0) return;
+  if (STABLE && level.is_ragged && segment.size == 0) return;
 
   const uint step = oversampling_for(job, segment.fan), count = sample_size(job, segment.fan);
   for (uint first = THREAD; first < count; first += BATCH * THREADS) {

@@ -3,6 +3,7 @@
 
 #include "common/group_bounds.cl"
 #include "common/sample.cl"
+#include "sort/device_count.cl"
 #include "sort/sample_sort/packed_pair.cl"
 
 // Samples are taken this many at a time, so that their reads overlap.
@@ -19,10 +20,23 @@ INLINE Word draw(SortParams job, const global Given* keys, const global uint* lo
   return k < drawn + step ? ORDERED_ZERO : (Key)job.order.ordered_nan;
 }
 
+INLINE uint size_of_line(SortParams job, uint count) {
+  const bool is_left = count < job.least_count || (count > job.length && job.leaves_more);
+  return is_left ? 0 : min(count, job.length);
+}
+#define SIZE_OF_LINE size_of_line(job, COUNTED(job.length + 1))
+
+// A line that a count has cut short needs no more buckets than the last level would give it.
+INLINE uint fan_of_line(SortParams job, Level level, uint size) {
+  if (job.counted_bucket == 0) return level.fan;
+  return min(size / job.counted_bucket + 1 + (SETS_ASIDE ? ASIDE_KINDS : 0), level.fan);
+}
+
 // One thread calls it for each line.
 INLINE void begin_line(global uint* work, SortParams job, Level level, uint index, Segment line) {
+  global Counters* counters = COUNTERS(work);
   if (index == 0)
-    COUNTERS(work)->fills = COUNTERS(work)->overflows = COUNTERS(work)->is_refused = 0;
+    counters->fills = counters->overflows = counters->is_refused = counters->has_negative_zero = 0;
   for (uint kind = 0; kind < ASIDE_KINDS; ++kind) aside_starts_of(work, job, index)[kind] = NOWHERE;
   *segment_at(work, level, index) = line;
 }

@@ -35,27 +35,31 @@ typedef struct {
 } SharedPlan;
 
 KERNEL draw_sample(global uint* work, SortParams job, Level level, Sample sample,
-                   SPAN(const Given, keys), LOWS) {
-  const Segment line = {.size = job.length, .fan = level.fan, .method = BY_RAMP};
+                   SPAN(const Given, keys), LOWS, COUNT) {
+  const uint size = SIZE_OF_LINE;
+  const Segment line = {.size = size, .fan = fan_of_line(job, level, size), .method = BY_RAMP};
   const uint k = GLOBAL_THREAD;
-  if (k >= sample.count) return;
+  if (k >= line.fan * sample.step) return;
   uint position;
   WORDS[k] = draw(job, keys + keys_offset, lows + lows_offset, line, k, sample.step, &position);
   if (STABLE) work[sample.positions + k] = position;
   if (k == 0) begin_line(work, job, level, 0, line);
-  if (k < level.fan) {
+  if (k < line.fan) {
     splitters_of(work, level, 0)[k] = WORD_MAX;
     equals_of(work, level, 0)[k] = STABLE ? NOWHERE : 0;
   }
 }
 
+// A count on the device may leave too small a sample for all the groups.
+INLINE uint sharing_groups(Sample sample) { return min((uint)GROUPS, sample.count / 4); }
+
 INLINE uint pivot_number(Sample sample, uint pivot) {
-  return (pivot + 1) * (sample.count / GROUPS) - 1;
+  return (pivot + 1) * (sample.count / sharing_groups(sample)) - 1;
 }
 
 // There is a pivot between each two groups. They are few, so they are ranked by counting.
 INLINE void find_share(local SharedPlan* s, Sample sample) {
-  const uint pivots = GROUPS - 1;
+  const uint pivots = sharing_groups(sample) - 1;
   FOR_GROUP (p, pivots) {
     const Word word = s->share.words[p];
     uint rank = 0;
@@ -114,7 +118,10 @@ INLINE void publish_splitters(local SharedPlan* s, global uint* work, Level leve
 KERNEL plan_together(global uint* work, Level level, Sample sample) {
   local SharedPlan plan;
   local SharedPlan* s = &plan;
-  const uint pivots = GROUPS - 1;
+  level.fan = segment_at(work, level, 0)->fan;
+  sample.count = level.fan * sample.step;
+  if (GROUP >= sharing_groups(sample)) return;
+  const uint pivots = sharing_groups(sample) - 1;
   FOR_GROUP (p, CEIL_DIV(pivots, BATCH) * BATCH) {
     s->share.words[p] = p < pivots ? WORDS[pivot_number(sample, p)] : WORD_MAX;
   }

@@ -20,7 +20,7 @@ typedef struct {
   uint counts[2 * (BUCKETS + SUBGROUP_SIZE)];  // of kept words, then of dropped ones
   uint heads[GATHER_ROWS(TILE)];
   Scan scan;
-  uint has_ambiguous;
+  uint zeros, keeps_bits;  // it does if the tile has a -0 or a NaN
 } Split;
 
 INLINE void clear_counts(local Split* s) {
@@ -28,7 +28,7 @@ INLINE void clear_counts(local Split* s) {
     s->counts[b] = b < BUCKETS ? 0 : TILE;
     s->counts[DROPPED + b] = 0;
   }
-  if (THREAD == 0) s->has_ambiguous = 0;
+  if (THREAD == 0) s->zeros = s->keeps_bits = 0;
 }
 
 INLINE void load_splitters(local Split* s, Segment segment, const global Word* splitters) {
@@ -87,7 +87,9 @@ INLINE uint place_runs(local Split* s, global uint* work, SortParams job, Level 
     begin += count[k];
     if (s->counts[DROPPED + PADDED(b)] == 0) continue;
     atomic_add(&equals_of(work, level, index)[b], s->counts[DROPPED + PADDED(b)]);
-    if (SETS_ASIDE && is_ambiguous(job.order, s->splitters[PADDED(b)])) s->has_ambiguous = 1;
+    if (!SETS_ASIDE) continue;
+    if (s->splitters[PADDED(b)] == ORDERED_ZERO) s->zeros = s->counts[DROPPED + PADDED(b)];
+    if (s->splitters[PADDED(b)] == (Key)job.order.ordered_nan) s->keeps_bits = 1;
   }
   LOCAL_BARRIER();
   return kept;
@@ -159,7 +161,8 @@ KERNEL split_lines(global uint* work, SortParams job, Level level, SPAN(Word, ou
   local Split s;
   const uint index = GROUP / level.groups, tile = GROUP % level.groups;
   const uint start = index * job.length + tile * TILE;
-  const uint size = min(job.length - tile * TILE, (uint)TILE);
+  const uint size = min(sub_sat(length_of_line(work, job, level), tile * TILE), (uint)TILE);
+  if (size == 0) return;
   keys += keys_offset + start;
   out += out_offset + start;
 
@@ -173,18 +176,25 @@ KERNEL split_lines(global uint* work, SortParams job, Level level, SPAN(Word, ou
   LOCAL_BARRIER();
 
   uint pairs[ITEMS / 2];
-  FOR_EACH_ITEM (j) word[j] = encode(job.order, word[j]);
+  bool has_negative_zero = false;
+  FOR_EACH_ITEM (j) {
+    has_negative_zero |= word[j] == KEY_SIGN;
+    word[j] = encode(job.order, word[j]);
+  }
+  if (SETS_ASIDE && has_negative_zero && atomic_or(&s.keeps_bits, 1) == 0) {
+    atomic_or(&COUNTERS(work)->has_negative_zero, 1);
+  }
   count_buckets(&s, pairs, word, size, segment);
   GLOBAL_BARRIER();
   const uint kept = place_runs(&s, work, job, level, segment, index, tile);
 
 #if SETS_ASIDE
-  uint aside = 0;
-  if (s.has_ambiguous) aside = set_aside(&s, job, out + kept, keys, size);
+  uint aside = s.zeros;
+  if (s.keeps_bits) aside = set_aside(&s, job, out + kept, keys, size);
   if (THREAD == 0) {
     global uint* runs =
         work + level.runs + first_run_of(level, segment.start, index, level.fan) + tile;
-    runs[0] = make_run(kept, aside & 0xFFFF);
+    runs[0] = make_run(s.keeps_bits ? kept : ONLY_COUNTED, aside & 0xFFFF);
     runs[level.bucket_step] = make_run(kept + (aside & 0xFFFF), aside >> 16);
   }
 #endif

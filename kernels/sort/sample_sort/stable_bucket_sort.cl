@@ -213,6 +213,10 @@ INLINE void sort_bucket(local BucketSort* s, SortParams job, global Given* keys_
       if (i < size) put(job, keys_out, lows, values_out, i, key[j], value[j]);
     }
   }
+  if (!ON_CPU && are_equal) {
+    LOCAL_BARRIER();
+    return;
+  }
   if (are_equal) size = padded = 0;
 
   // One pass of the radix sort costs less than the bins. Floats seldom differ in so few bits, and

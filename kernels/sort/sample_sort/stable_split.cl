@@ -1,8 +1,8 @@
 // The split that keeps the order within each bucket, and moves a payload.
 #include "shared/payload.h"
+#include "sort/rank_items.cl"
 #include "sort/sample_sort/packed_pair.cl"
 #include "sort/sample_sort/splitters.cl"
-#include "sort/subgroup_rank.cl"
 
 #define HAS_VALUES (PAYLOAD != PAYLOAD_NONE)
 #define ROW_WORDS (BANK_ROW_BYTES / (uint)sizeof(Word))
@@ -86,23 +86,6 @@ INLINE void find_buckets(local Split* s, uint* buckets, KeyOrder order, const Ke
   }
 }
 
-// Puts each item's rank in the high half of its bucket.
-INLINE void rank_items(local ushort* counts, local uint* lanes, uint* bucket) {
-#if USE_PTX
-  if (is_scattered(bucket[0])) {
-    FOR_EACH_ITEM (j) {
-      bucket[j] += rank_scattered(counts, bucket[j]) << 16;
-      KEEP_PACKED(bucket[j]);
-    }
-    return;
-  }
-#endif
-  UNROLL_BARRIERS for (uint j = 0; j < ITEMS; ++j) {
-    bucket[j] += rank_in_subgroup(counts, lanes, bucket[j], MAX_FAN) << 16;
-    KEEP_PACKED(bucket[j]);
-  }
-}
-
 // Turns the subgroups' counts into places in the tile, and publishes the runs.
 INLINE void place_runs(local Split* s, global uint* work, Level level, Segment segment, uint index,
                        uint tile, uint size) {
@@ -128,7 +111,7 @@ INLINE void split_tile(local Split* s, global uint* work, SortParams job, Level 
   uint bucket[ITEMS];
   find_buckets(s, bucket, job.order, key, size, segment);
   local ushort* counts = s->counts[SUBGROUP];
-  rank_items(counts, s->lanes[SUBGROUP], bucket);
+  rank_items(counts, s->lanes[SUBGROUP], bucket, MAX_FAN);
   GLOBAL_BARRIER();
   place_runs(s, work, level, segment, tile.segment, tile.index, size);
 
@@ -185,7 +168,9 @@ KERNEL split_lines(global uint* work, SortParams job, Level level, SPLIT_PARAMET
   local Split s;
   Tile tile = {GROUP / level.groups, GROUP % level.groups};
   uint start = tile.segment * job.length + tile.index * TILE;
-  tile.size = min(job.length - tile.index * TILE, (uint)TILE);
+  const uint length = length_of_line(work, job, level);
+  if (!level.is_ragged && tile.index * TILE >= length) return;
+  tile.size = min(length - tile.index * TILE, (uint)TILE);
   if (level.is_ragged) {
     const Tile none = {0};
     tile = GROUP < COUNTERS(work)->tiles ? tiles_of(work, level)[GROUP] : none;
@@ -207,7 +192,7 @@ KERNEL split_lines(global uint* work, SortParams job, Level level, SPLIT_PARAMET
     value[j] = tile.index * TILE + FIRST_ITEM + j * SUBGROUP_SIZE;
     if (PAYLOAD == PAYLOAD_VALUES) value[j] = IS_HELD(j) ? values[j * SUBGROUP_SIZE] : 0;
   }
-  if (job.ahead != 0 && !level.is_ragged && (job.length - 1) / TILE - tile.index > job.ahead) {
+  if (job.ahead != 0 && !level.is_ragged && (length - 1) / TILE - tile.index > job.ahead) {
     const uint distance = job.ahead * TILE + THREAD * ITEMS - FIRST_ITEM;
     PREFETCH(keys + distance, ITEMS);
     if (PAYLOAD == PAYLOAD_VALUES) PREFETCH(values + distance, ITEMS);

@@ -2,6 +2,7 @@
 // goes to the host engine if that stops it.
 #include "engine/checked/examiner.h"
 #include "engine/checked/questions.h"
+#include "engine/kernels/primitives.h"
 
 namespace scl {
 namespace checked {
@@ -81,12 +82,23 @@ class CheckedEngine final : public Engine {
     run(exam(kOneLine, pose_key_bounds, job), &Engine::find_key_bounds, job);
   }
   void prepare_key_bounds(const KeyRows& keys) override { kernels_->prepare_key_bounds(keys); }
-  HeadCounts count_heads(const HeadFlagJob& job) override {
-    return run(exam(kOneLine, pose_heads, job), &Engine::count_heads, job);
+  void merge(const MergeJob& job) override {
+    run(exam(kOneLine, pose_merge, job), &Engine::merge, job);
   }
-  void list_heads(const HeadFlagJob& job, const HeadCounts& counts, const Indices& positions,
-                  const Indices& runs) override {
-    run(exam(kOneLine, pose_heads, job), &Engine::list_heads, job, counts, positions, runs);
+
+  // Each engine reads only its own flags.
+  HeadFlags flag_heads(const HeadFlagJob& job) override {
+    return run(exam(kOneLine, pose_heads, job), &Engine::flag_heads, job);
+  }
+  int64_t count_heads(const HeadFlags& flags) override {
+    return flags.is_on_host() ? make_host_engine(context_)->count_heads(flags)
+                              : kernels_->count_heads(flags);
+  }
+  void compact(const HeadFlags& flags, const CompactJob& job) override {
+    if (flags.is_on_host()) return make_host_engine(context_)->compact(flags, job);
+    examine(
+        exam(kOneLine, pose_heads, flags.job), [&](Engine& engine) { engine.compact(flags, job); },
+        [&](Engine& host) { host.compact(host.flag_heads(flags.job), job); });
   }
   std::optional<int64_t> find_bad_index(const IndexCheck& check) override {
     return run(exam(kOneLine, pose_bad_index, check), &Engine::find_bad_index, check);
@@ -95,8 +107,15 @@ class CheckedEngine final : public Engine {
   void compare(const CompareJob& job) override {
     run(exam(kOneLine, pose_comparison, job), &Engine::compare, job);
   }
-  void gather(const GatherJob& job) override {
-    run(exam(kOneLine, pose_gather, job), &Engine::gather, job);
+  void cast(const CastJob& job) override {
+    run(exam(kOneLine, pose_cast, job), &Engine::cast, job);
+  }
+  void bring_within(const WithinJob& job) override {
+    run(exam(kOneLine, pose_within, job), &Engine::bring_within, job);
+  }
+  void gather(const GatherJob& job) override { run(gather_exam(job), &Engine::gather, job); }
+  bool gather_and_check(const GatherJob& job, int64_t count) override {
+    return run(gather_exam(job), &Engine::gather_and_check, job, count);
   }
   void combine_indices(const CombineJob& job) override {
     run(exam(kOneLine, pose_combination, job), &Engine::combine_indices, job);
@@ -124,6 +143,9 @@ class CheckedEngine final : public Engine {
   void prefix_sum(const PrefixJob& job) override {
     run(exam(size_of(job), pose_prefix_sum, job), &Engine::prefix_sum, job);
   }
+  bool prefix_sum_across(const PrefixJob& job, int64_t inner) override {
+    return run(exam(kOneLine, pose_sums_across, job), &Engine::prefix_sum_across, job, inner);
+  }
 
   void find_nearest(const NearestJob& job) override {
     run(exam({job.point_count, job.query_count}, pose_nearest, job), &Engine::find_nearest, job);
@@ -135,9 +157,16 @@ class CheckedEngine final : public Engine {
     return {most, [pose, &job](Trial& trial) { pose(trial, job); }};
   }
 
+  // The program is that of the unit in which the records move.
+  Exam gather_exam(GatherJob job) const {
+    job.element_bytes = kernels::gather_unit(context_, job);
+    return {kOneLine, [job](Trial& trial) { pose_gather(trial, job); }};
+  }
+
   // The kernels' work must have left its inputs whole if it is stopped.
   template <class OnKernels, class OnHost>
-  auto examine(const Exam& exam, const OnKernels& on_kernels, const OnHost& on_host) {
+  std::invoke_result_t<OnHost, Engine&> examine(const Exam& exam, const OnKernels& on_kernels,
+                                                const OnHost& on_host) {
     context_.local_bytes();  // its probe is a test already
     try {
       const Examiner examiner(context_, exam);

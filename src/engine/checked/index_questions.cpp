@@ -61,11 +61,14 @@ void pose_heads(Trial& trial, const HeadFlagJob& job) {
                   column.order};
   };
   const HeadFlagJob flagging{job.relation, count, count, like(job.keys), like(job.minor)};
-  const HeadCounts counts = trial.engine().count_heads(flagging);
-  trial.answer_with(counts.total);
-  if (counts.total < 0 || counts.total > count) return;
-  trial.engine().list_heads(flagging, counts, trial.answer_indices(count + 1, 4),
-                            trial.answer_indices(count, 4));
+  const HeadFlags flags = trial.engine().flag_heads(flagging);
+  const int64_t total = trial.engine().count_heads(flags);
+  trial.answer_with(total);
+  if (total < 0 || total > count) return;
+  trial.engine().compact(flags,
+                         {count, trial.answer(count, 4), trial.bits(4 * count), 4, 1,
+                          trial.answer_indices(count + 1, 4), true, trial.answer_indices(count, 4),
+                          trial.answer_indices(count, 4), trial.answer_indices(1, 4)});
 }
 
 void pose_bad_index(Trial& trial, const IndexCheck& check) {
@@ -86,6 +89,15 @@ void pose_gather(Trial& trial, const GatherJob& job) {
                          trial.bits(length * job.element_bytes), job.element_bytes,
                          trial.indices(reversed_lines({length, 1}), 4), 1, length, length, 1,
                          job.is_per_element, job.scatters});
+}
+
+void pose_within(Trial& trial, const WithinJob& job) {
+  const int64_t count = trial.size().length;
+  trial.engine().bring_within({trial.answer_indices(count, job.out.format),
+                               {trial.bits(count * std::abs(job.in.format)), job.in.format},
+                               count,
+                               job.length,
+                               job.wraps});
 }
 
 void pose_combination(Trial& trial, const CombineJob& job) {

@@ -68,6 +68,35 @@ void pose_prefix_sum(Trial& trial, const PrefixJob& job) {
       {reducing_like(trial, job, trial.size().elements()), trial.rows(), job.is_exclusive});
 }
 
+// There must be enough lines to fill the device. The host has no such path, so there they are
+// transposed.
+void pose_sums_across(Trial& trial, const PrefixJob& job) {
+  const Rows rows{11, std::min<int64_t>(job.lines, 1 << 17)};
+  const Span in = whole_numbers(trial, rows.elements(), *job.in_type, 100, job.skips_nan);
+  const Span out = trial.answer_numbers(rows.elements(), *job.out_type);
+  PrefixJob like{{job, job.in_type, nullptr, job.out_type, in, {}, out}, rows, job.is_exclusive};
+  if (trial.context().runs_kernels()) {
+    trial.engine().prefix_sum_across(like, rows.lines);
+    return;
+  }
+  const Layout along = Layout::dense({2, {rows.length, rows.lines}});
+  const Layout across{along.shape, 0, {rows.lines, 1}};
+  like.in = {trial.context().pool().allocate(rows.elements() * job.in_type->bytes)};
+  like.out = {trial.context().pool().allocate(rows.elements() * job.out_type->bytes)};
+  trial.engine().copy(trial.array(like.in, *job.in_type, along),
+                      trial.array(in, *job.in_type, across));
+  trial.engine().prefix_sum(like);
+  trial.engine().copy(trial.array(out, *job.out_type, across),
+                      trial.array(like.out, *job.out_type, along));
+}
+
+void pose_cast(Trial& trial, const CastJob& job) {
+  const int64_t count = trial.size().length;
+  trial.engine().cast({trial.answer(count, job.to_type->bytes),
+                       trial.bits(count * job.from_type->bytes), job.to_type, job.from_type,
+                       count});
+}
+
 // Cosines that nearly tie may come in either order.
 void pose_nearest(Trial& trial, const NearestJob& job) {
   const auto [points, queries] = trial.size();

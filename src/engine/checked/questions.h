@@ -9,6 +9,7 @@ namespace scl::checked {
 // ---- sort_questions.cpp ----
 
 void pose_sort(Trial& trial, const SortJob& job);
+void pose_merge(Trial& trial, const MergeJob& job);
 void pose_segment_sort(Trial& trial, const SortJob& job);
 void pose_packed_pair_sort(Trial& trial, const PackedPairSortJob& job);
 void pose_table_sort(Trial& trial, const TableSortJob& job);
@@ -29,6 +30,8 @@ void pose_sampling(Trial& trial, const SamplingJob& job);
 void pose_reduction(Trial& trial, const ReduceJob& job);
 void pose_segment_reduction(Trial& trial, const RowReduceJob& job);
 void pose_prefix_sum(Trial& trial, const PrefixJob& job);
+void pose_sums_across(Trial& trial, const PrefixJob& job);
+void pose_cast(Trial& trial, const CastJob& job);
 void pose_nearest(Trial& trial, const NearestJob& job);
 void pose_comparison(Trial& trial, const CompareJob& job);
 
@@ -40,6 +43,7 @@ void pose_key_bounds(Trial& trial, const BoundsJob& job);
 void pose_heads(Trial& trial, const HeadFlagJob& job);
 void pose_bad_index(Trial& trial, const IndexCheck& check);
 void pose_gather(Trial& trial, const GatherJob& job);
+void pose_within(Trial& trial, const WithinJob& job);
 void pose_combination(Trial& trial, const CombineJob& job);
 void pose_packing(Trial& trial, const PackJob& job);
 void pose_unpacking(Trial& trial, const UnpackJob& job);

@@ -11,6 +11,7 @@ namespace {
 // Gives a job its payload and its outputs. Working in place takes other passes.
 SortJob sort_like(Trial& trial, const SortJob& job, const KeyRows& keys) {
   SortJob like{keys, {}, job.payload, job.value_bytes};
+  like.is_range_told = job.is_range_told;
   const int64_t count = keys.elements();
   like.keys_out =
       job.keys == job.keys_out ? trial.answer_in(like.keys) : trial.answer(count, job.key_bytes);
@@ -60,8 +61,30 @@ TableColumn string_column(Trial& trial, const std::vector<std::string>& strings,
 
 }  // namespace
 
+// Keys of few bits may take kernels that others only pass through.
 void pose_sort(Trial& trial, const SortJob& job) {
-  trial.engine().sort(sort_like(trial, job, keys_like(trial, job, trial.rows())));
+  Rows rows = trial.rows();
+  if (job.is_counted())
+    rows.device_count = trial.indices({rows.length - 1}, job.device_count.format);
+  KeyRows keys = keys_like(trial, job, rows);
+  trial.engine().sort(sort_like(trial, job, keys));
+  if (!job.may_have_few_bits()) return;
+  keys.keys = trial.indices(trial.many_below(1 << 16, rows.elements()), job.key_bytes).span;
+  trial.engine().sort(sort_like(trial, job, keys));
+}
+
+void pose_merge(Trial& trial, const MergeJob& job) {
+  const int64_t length = 3 * trial.size().length;
+  MergeJob like{{keys_like(trial, job, {length, 1}, true), trial.answer(2 * length, job.key_bytes),
+                 job.payload, job.value_bytes},
+                length,
+                trial.keys(length, job.key_bytes, job.order, length)};
+  if (job.payload == Payload::kValues) {
+    like.values = trial.bits(length * job.value_bytes);
+    like.other_values = trial.bits(length * job.value_bytes);
+    like.values_out = trial.answer(2 * length, job.value_bytes);
+  }
+  trial.engine().merge(like);
 }
 
 // A segment's length decides its program, so all have the trial's length.

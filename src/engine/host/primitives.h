@@ -135,12 +135,15 @@ class HostEngine final : public Engine {
   void search(const SearchJob& job) override;
   void find_key_bounds(const BoundsJob& job) override;
   bool count_keys(const BoundsJob& job) override;
-  HeadCounts count_heads(const HeadFlagJob& job) override;
-  void list_heads(const HeadFlagJob& job, const HeadCounts& counts, const Indices& positions,
-                  const Indices& runs) override;
+  void merge(const MergeJob& job) override;
+  HeadFlags flag_heads(const HeadFlagJob& job) override;
+  int64_t count_heads(const HeadFlags& flags) override;
+  void compact(const HeadFlags& flags, const CompactJob& job) override;
   std::optional<int64_t> find_bad_index(const IndexCheck& check) override;
   bool are_known_bits(const Span& bytes, int64_t count) override;
   void compare(const CompareJob& job) override;
+  void cast(const CastJob& job) override;
+  void bring_within(const WithinJob& job) override;
   void gather(const GatherJob& job) override;
   void combine_indices(const CombineJob& job) override;
   bool pack(const PackJob& job) override;

@@ -1,9 +1,7 @@
-// Searches and head flags on the host.
+// Searches on the host.
 #include <algorithm>
-#include <cstring>
 #include <limits>
 
-#include "engine/host/bit_folds.h"
 #include "engine/host/integers.h"
 #include "engine/host/key_loops.h"
 
@@ -119,71 +117,6 @@ void bound_keys(Mapper& mapper, const BoundsJob& job, KeyCodec<Key, kFloat> code
   });
 }
 
-constexpr int64_t kFlagBlock = 2048;
-
-// Sets the flag of each key that descends from the one before it, or else of each that differs.
-template <class Key, bool kFloat>
-FOR_EACH_VECTOR_WIDTH void flag_steps(uint8_t* __restrict flags, const Key* keys, int64_t count,
-                                      bool descents, KeyCodec<Key, kFloat> codec) {
-  const Key counts_rises = descents ? 0 : 1;
-  for (int64_t i = 0; i < count; ++i) {
-    const Key before = codec.encode(keys[i - 1]);
-    const Key own = codec.encode(keys[i]);
-    flags[i] |= uint8_t(Key(own < before) | (Key(own != before) & counts_rises));
-  }
-}
-
-class HeadFlagger {
- public:
-  HeadFlagger(Mapper& mapper, const HeadFlagJob& job)
-      : job_(job),
-        keys_(mapper.map(job.keys.keys, job.keys.bytes)),
-        minor_(mapper.map(job.minor.keys, job.minor.bytes)) {}
-
-  // Calls use(flags, first, count) for each block of the keys, with flags of 0 or 1.
-  template <class Use>
-  void for_each_block(int64_t begin, int64_t end, const Use& use) const {
-    for (; begin < end; begin += kFlagBlock) {
-      const int64_t count = std::min(kFlagBlock, end - begin);
-      uint8_t flags[kFlagBlock];
-      flag(flags, begin, count);
-      use(flags, begin, count);
-    }
-  }
-
- private:
-  void flag(uint8_t* flags, int64_t begin, int64_t count) const {
-    if (job_.relation == Relation::kIsSet) {
-      for (int64_t i = 0; i < count; ++i) flags[i] = uint8_t(keys_[begin + i] != std::byte{0});
-      return;
-    }
-    const bool descents = job_.relation == Relation::kDescends;
-    const int64_t skipped = begin == 0 ? 1 : 0;
-    const auto add = [&](const Column& column, const std::byte* bytes) {
-      with_codec(column.bytes, column.order, [&](auto codec) {
-        const auto* keys = reinterpret_cast<const decltype(codec.ordered_nan())*>(bytes);
-        flag_steps(flags + skipped, keys + begin + skipped, count - skipped, descents, codec);
-      });
-    };
-    std::fill_n(flags, count, 0);
-    flags[0] = uint8_t(skipped);
-    add(job_.keys, keys_);
-    if (descents) {
-      for (int64_t i = round_up(begin, job_.length); i < begin + count; i += job_.length)
-        flags[i - begin] = 0;
-      return;
-    }
-    if (minor_ != nullptr) add(job_.minor, minor_);
-    if (job_.relation == Relation::kRepeats) {
-      for (int64_t i = 0; i < count; ++i) flags[i] ^= 1;
-    }
-  }
-
-  const HeadFlagJob& job_;
-  const std::byte* keys_;
-  const std::byte* minor_;
-};
-
 }  // namespace
 
 void HostEngine::search(const SearchJob& job) {
@@ -194,49 +127,6 @@ void HostEngine::search(const SearchJob& job) {
 void HostEngine::find_key_bounds(const BoundsJob& job) {
   Mapper mapper(context_);
   with_codec(job.key_bytes, job.order, [&](auto codec) { bound_keys(mapper, job, codec); });
-}
-
-HeadCounts HostEngine::count_heads(const HeadFlagJob& job) {
-  Mapper mapper(context_);
-  const HeadFlagger flagger(mapper, job);
-  std::vector<int64_t> counts(size_t(ceil_div(job.count, kGrain)));
-  parallel_ranges(job.count, kGrain, [&](int64_t begin, int64_t end) {
-    int64_t count = 0;
-    flagger.for_each_block(begin, end, [&](const uint8_t* flags, int64_t /*first*/, int64_t size) {
-      count += int64_t(BitFolds::of(1).sum(reinterpret_cast<const std::byte*>(flags), size, 0));
-    });
-    counts[begin / kGrain] = count;
-  });
-  return HeadCounts::from_chunks(kGrain, std::move(counts));
-}
-
-void HostEngine::list_heads(const HeadFlagJob& job, const HeadCounts& counts,
-                            const Indices& positions, const Indices& runs) {
-  Mapper mapper(context_);
-  const HeadFlagger flagger(mapper, job);
-  const Integers listed(mapper, positions);
-  const Integers numbers(mapper, runs);
-  parallel_ranges(job.count, counts.chunk, [&](int64_t begin, int64_t end) {
-    int64_t place = counts.earlier[begin / counts.chunk];
-    flagger.for_each_block(begin, end, [&](const uint8_t* flags, int64_t first, int64_t size) {
-      uint64_t found[kFlagBlock];
-      if (numbers) {
-        auto run = uint64_t(place - 1);
-        for (int64_t i = 0; i < size; ++i) found[i] = run += flags[i];
-        numbers.write(first, found, size);
-      }
-      const auto* head = static_cast<const uint8_t*>(std::memchr(flags, 1, size_t(size)));
-      if (head == nullptr) return;
-      int64_t count = 0;
-      for (int64_t i = head - flags; i < size; ++i) {
-        found[count] = uint64_t(first + i);
-        count += flags[i];
-      }
-      listed.write(place, found, count);
-      place += count;
-    });
-  });
-  listed.set(counts.total, uint64_t(job.count));
 }
 
 }  // namespace scl::host

@@ -8,6 +8,7 @@
 #include "engine/host/integers.h"
 #include "engine/host/line_sort.h"
 #include "engine/host/short_lines.h"
+#include "engine/host/sort_options.h"
 
 namespace scl::host {
 namespace {
@@ -132,7 +133,11 @@ void sort_between(Context& context, const KeyOrder& order, const Items& items,
                      int64_t(offsets.size()) - 1);
 }
 
-void HostEngine::sort(const SortJob& job) { Sorter(context_, job).sort_lines(); }
+void HostEngine::sort(const SortJob& job) {
+  if (job.is_counted()) return sort_up_to_count(context_, job);
+  if (job.order.has_bit_range()) return sort_by_bit_range(context_, job);
+  Sorter(context_, job).sort_lines();
+}
 
 bool HostEngine::sort_segments(const SortJob& job, bool is_trusted) {
   if (find_bad_index({job.bounds, job.segments + 1, job.length, true})) return is_trusted;

@@ -6,17 +6,19 @@
 
 namespace scl {
 
+inline shared::NumberFormat number_format(const DType& type, bool is_repeated = false) {
+  const DType& part = real_type_of(type);
+  return {part.bytes,
+          type.bytes / part.bytes,
+          part.kind == Kind::kFloat ? __builtin_ctzll(part.infinity) : 0,
+          part.kind != Kind::kUnsigned ? 1 : 0,
+          part.id == SCL_B8 ? 1 : 0,
+          is_repeated ? 0 : 1};
+}
+
 // Dense numbers, or one that stands for all.
 struct Compared {
-  shared::NumberFormat format() const {
-    const DType& part = real_type_of(*type);
-    return {part.bytes,
-            type->bytes / part.bytes,
-            part.kind == Kind::kFloat ? __builtin_ctzll(part.infinity) : 0,
-            part.kind != Kind::kUnsigned ? 1 : 0,
-            part.id == SCL_B8 ? 1 : 0,
-            is_repeated ? 0 : 1};
-  }
+  shared::NumberFormat format() const { return number_format(*type, is_repeated); }
 
   Span span;
   const DType* type;

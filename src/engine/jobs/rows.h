@@ -23,12 +23,17 @@ struct Rows {
   int64_t segments = 1;         // the rows in each line
   int64_t longest = INT64_MAX;  // no row is longer, as far as the host knows
 
+  // Unless it is none, the only line ends after this many elements, if that is sooner. A negative
+  // count is 0. Only a sort takes it, and that writes nothing beyond the end.
+  Indices device_count{};
+
   // The same lines, cut into ragged rows.
   Rows cut_by(Cut how, const Indices& where, int64_t count, int64_t at_most = INT64_MAX) const {
     return {length, lines, how, where, count, at_most};
   }
 
   bool is_ragged() const { return cut != Cut::kNone; }
+  bool is_counted() const { return device_count.span.storage != nullptr; }
   int64_t rows() const { return lines * segments; }
   int64_t longest_row() const { return std::min(longest, length); }
   int64_t elements() const { return length * lines; }

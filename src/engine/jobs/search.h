@@ -1,9 +1,6 @@
 // What the engines look for in sorted or grouped keys.
 #pragma once
 
-#include <utility>
-#include <vector>
-
 #include "engine/jobs/sort.h"
 #include "shared/search.h"
 
@@ -33,32 +30,11 @@ struct Column {
   KeyOrder order{};
 };
 
-// How a flagged key stands to the one before it. The first key differs.
-enum class Relation {
-  kDiffers = shared::DIFFERS,
-  kRepeats = shared::REPEATS,
-  kDescends = shared::DESCENDS,
-  kIsSet = shared::IS_SET  // in any way: the keys are bytes, and flags already
-};
-
-struct HeadFlagJob {
-  Relation relation;
-  int64_t count;
-  int64_t length;  // of a line; no key descends from another line's
-  Column keys;
-  Column minor{};  // a second key, which must repeat too
-};
-
-struct HeadCounts {
-  int64_t chunk = 0;
-  std::vector<int64_t> earlier;  // than each chunk
-  int64_t total = 0;
-
-  static HeadCounts from_chunks(int64_t chunk, std::vector<int64_t> counts) {
-    int64_t total = 0;
-    for (int64_t& count : counts) total += std::exchange(count, total);
-    return {chunk, std::move(counts), total};
-  }
+// Merges the job's one line with another, whose keys come after their equals. One of the two may be
+// empty, and either output may be none. Unsorted keys give unspecified values.
+struct MergeJob : SortJob {
+  int64_t other_length = 0;
+  Span other_keys{}, other_values{};
 };
 
 }  // namespace scl

@@ -30,6 +30,14 @@ struct SortJob : KeyRows {
   Span values{};  // only with Payload::kValues
   Span values_out{};
 
+  bool is_range_told = false;  // the caller has said which bits count, be that all of them
+
+  // Whether it could pay to look for keys that use few of their bits. Keys alone need no such look,
+  // as the sample sort drops those that repeat.
+  bool may_have_few_bits() const {
+    return lines == 1 && payload != Payload::kNone && key_bytes >= 4 && !is_range_told;
+  }
+
   SortJob with_rows(const Rows& other) const {
     SortJob job = *this;
     static_cast<Rows&>(job) = other;

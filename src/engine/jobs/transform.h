@@ -33,6 +33,20 @@ struct CombineJob {
   int64_t step = 0;
 };
 
+// Brings each index within a line that is not empty: modulo its length, or else to its nearer end.
+struct WithinJob {
+  Indices out, in;
+  int64_t count, length;
+  bool wraps;
+};
+
+// Converts dense numbers, as shared/cast.h does.
+struct CastJob {
+  Span to, from;
+  const DType *to_type, *from_type;
+  int64_t count;
+};
+
 // The low part of a column's ordered bits, or 0 for a null. A field with no keys is one bit that
 // ranks the nulls.
 struct Field {

@@ -8,7 +8,7 @@ namespace {
 
 struct ItemFormat {
   explicit ItemFormat(const SortJob& job)
-      : ranked(job.payload != Payload::kNone || job.order.is_float()),
+      : ranked(job.payload != Payload::kNone || job.order.is_float() || job.order.has_bit_range()),
         tagged(ranked && job.key_bytes == 8),
         word_bytes(std::clamp(job.key_bytes * (ranked ? 2 : 1), 4, 8)) {}
 

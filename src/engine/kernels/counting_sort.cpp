@@ -14,6 +14,7 @@ int64_t possible_values(const SortJob& job) { return int64_t{1} << 8 * job.key_b
 }  // namespace
 
 bool suits_counting_sort(const Context& context, const SortJob& job) {
+  if (job.is_counted() || job.order.has_bit_range()) return false;
   return job.key_bytes <= 2 && job.payload == Payload::kNone && job.length <= kMostIn32Bits &&
          job.length / possible_values(job) >= context.tuning().counting_from;
 }

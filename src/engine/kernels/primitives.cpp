@@ -14,7 +14,8 @@ Defines key_defines(const Context& context, const KeyRows& keys, bool must_know)
   const bool knows = must_know || context.tuning().specialises != 0;
   return Defines()
       .with("Key", type_of_size(keys.key_bytes))
-      .with("FLOAT_KEYS", knows ? int(keys.order.is_float()) : -1);
+      .with("FLOAT_KEYS", knows ? int(keys.order.is_float()) : -1)
+      .with("BIT_RANGE", !knows || keys.order.has_bit_range());
 }
 
 Defines sort_defines(const Context& context, const SortJob& job) {
@@ -42,6 +43,17 @@ int64_t subgroup_size(const Tuning& tuning, int64_t threads) {
 int64_t lane_table_bytes(const Context& context) {
   const bool has_ballot = context.tuning().subgroups != 0 && context.device().subgroups.has_ballot;
   return has_ballot ? 0 : kBytesOf<uint32_t>;
+}
+
+int widest_unit(Context& context, const Span& to, const Span& from, int element_bytes,
+                int64_t record) {
+  if (record == 1) return element_bytes;
+  const auto place = [&](const Span& span) {
+    return reinterpret_cast<uintptr_t>(context.queue().buffer_of(span.storage).address) |
+           uintptr_t(span.offset * element_bytes);
+  };
+  const uintptr_t all = place(to) | place(from) | uintptr_t(record * element_bytes) | 16;
+  return std::max(1 << __builtin_ctzll(all), element_bytes);
 }
 
 int64_t local_overhead(const Tuning& tuning, int64_t threads) {

@@ -37,12 +37,16 @@ class KernelEngine final : public Engine {
   void search(const SearchJob& job) override;
   void find_key_bounds(const BoundsJob& job) override;
   void prepare_key_bounds(const KeyRows& keys) override;
-  HeadCounts count_heads(const HeadFlagJob& job) override;
-  void list_heads(const HeadFlagJob& job, const HeadCounts& counts, const Indices& positions,
-                  const Indices& runs) override;
+  void merge(const MergeJob& job) override;
+  HeadFlags flag_heads(const HeadFlagJob& job) override;
+  int64_t count_heads(const HeadFlags& flags) override;
+  void compact(const HeadFlags& flags, const CompactJob& job) override;
   std::optional<int64_t> find_bad_index(const IndexCheck& check) override;
   void compare(const CompareJob& job) override;
+  void cast(const CastJob& job) override;
+  void bring_within(const WithinJob& job) override;
   void gather(const GatherJob& job) override;
+  bool gather_and_check(const GatherJob& job, int64_t count) override;
   void combine_indices(const CombineJob& job) override;
   bool pack(const PackJob& job) override;
   void unpack(const UnpackJob& job) override;
@@ -51,6 +55,7 @@ class KernelEngine final : public Engine {
   void reduce(const ReduceJob& job) override;
   void reduce_segments(const RowReduceJob& job) override;
   void prefix_sum(const PrefixJob& job) override;
+  bool prefix_sum_across(const PrefixJob& job, int64_t inner) override;
   void find_nearest(const NearestJob& job) override;
 
  private:
@@ -107,6 +112,25 @@ int64_t subgroup_size(const Tuning& tuning, int64_t threads);
 
 // The local memory that rank_in_subgroup needs beside its counts, for each subgroup and digit.
 int64_t lane_table_bytes(const Context& context);
+
+// The largest power of two, up to 16 bytes, in which records can move between these elements.
+int widest_unit(Context& context, const Span& to, const Span& from, int element_bytes,
+                int64_t record);
+
+inline int gather_unit(Context& context, const GatherJob& job) {
+  return widest_unit(context, job.to, job.from, job.element_bytes,
+                     job.is_per_element ? 1 : job.inner);
+}
+
+// The same place, counted in such units.
+inline Span in_units(const Span& span, int element_bytes, int unit) {
+  return {span.storage, span.offset * element_bytes / unit};
+}
+
+// The argument for COUNT of device_count.cl. Without a count, its format is 0.
+inline Indices count_argument(const KeyRows& keys) {
+  return keys.is_counted() ? keys.device_count : Indices({keys.keys.storage}, 0);
+}
 
 // Kernels keep this much local memory for the scans and flags that their plans do not count.
 int64_t local_overhead(const Tuning& tuning, int64_t threads);

@@ -2,13 +2,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/kernels/primitives.h"
+#include "engine/kernels/scan.h"
 
 namespace scl::kernels {
 namespace {
 
 constexpr int64_t kReduceBatch = 8;
 constexpr int64_t kLongLine = 1 << 18;
+constexpr int64_t kSectorLanes = 8;  // that read a sector of memory, at 4 bytes each
 constexpr int64_t kPyramidFan = shared::PYRAMID_FAN;
 
 using shared::LineMapping;
@@ -77,25 +78,37 @@ class Reducer {
 
   void reduce_segments(const RowReduceJob& job) const {
     Program& segments = program("reduce/segments.cl");
-    const int64_t elements = job.length * job.lines;
     context_.log().note("path: reduction of segments");
-    const Storage pyramid = allocate(elements / (kPyramidFan - 1));
-    Span below;
-    Span level{pyramid};
-    for (int64_t size = elements / kPyramidFan; size > 0; size /= kPyramidFan) {
-      const auto log_width = uint32_t(floor_log2(std::min(kPyramidFan / batch_, lines_.threads)));
-      launch(LineWalk::dense(kPyramidFan, size, true), {kPyramidFan, 1, log_width, 0}, level,
-             below);
-      below = level;
-      level.offset += size;
-    }
+    // A logical subgroup reads whole sectors if a mean segment allows, and widens for long ones.
+    const int64_t batches = job.length / job.segments / batch_;
     const int log_width = floor_log2(
-        std::min({job.length / job.segments / batch_, kPyramidFan / batch_, segments.threads}));
+        std::min(std::max(std::min(batches, kSectorLanes), batches / 4), segments.threads));
+    // Larger leaves leave less to do for them, but a thread may have to read two by itself.
+    const int log_leaf = std::clamp(log_width + 7, 9, 12);
+    const shared::SegmentWalk walk{job.segments, job.length, job.lines, uint32_t(log_leaf), 0};
+    const int64_t leaves = job.elements() >> log_leaf;
+    const Storage pyramid = allocate(leaves + leaves / (kPyramidFan - 1));
+
+    if (leaves > 0) {
+      const int log_lanes = floor_log2(
+          std::min(std::max(kSectorLanes, int64_t{1} << (log_leaf - 7)), segments.threads));
+      context_.queue().launch(segments, "total_leaves",
+                              ceil_div(leaves, segments.threads >> log_lanes), pyramid, job.in,
+                              job.weights, job.bounds.span, job.bounds.format, arguments_, walk,
+                              uint32_t(log_lanes));
+    }
+    Span below{pyramid};
+    for (int64_t size = leaves; size >= kPyramidFan; size /= kPyramidFan) {
+      const Span level{pyramid, below.offset + size};
+      const auto log_lanes = uint32_t(floor_log2(std::min(kPyramidFan / batch_, lines_.threads)));
+      launch(LineWalk::dense(kPyramidFan, size / kPyramidFan, true), {kPyramidFan, 1, log_lanes, 0},
+             level, below);
+      below = level;
+    }
     context_.queue().launch(segments, "reduce_segments",
                             ceil_div(job.lines * job.segments, segments.threads >> log_width),
                             job.out, job.second_out, pyramid, job.in, job.weights, job.bounds.span,
-                            job.bounds.format, arguments_, job.segments, job.length, job.lines,
-                            uint32_t(log_width));
+                            job.bounds.format, arguments_, walk, uint32_t(log_width));
   }
 
   void prefix_sum(const PrefixJob& job) const {
@@ -150,6 +163,7 @@ class Reducer {
                                 .with("PARTS", parts())
                                 .with("BATCH", batch_)
                                 .with("LONG_LINES", has_long_lines_)
+                                .with("WHOLE_BATCHES", specialises_ && !has_long_lines_)
                                 .with("WIDE", needs_f64(job_))
                                 .with("Real", needs_f64(job_) ? "double" : "float")
                                 .with("Key", type_of_size(key_bytes_))
@@ -216,6 +230,7 @@ void KernelEngine::reduce_segments(const RowReduceJob& job) {
 
 void KernelEngine::prefix_sum(const PrefixJob& job) {
   if (runs_on_host(context_, job)) return make_host_engine(context_)->prefix_sum(job);
+  if (scan_long_lines(context_, job)) return;
   const bool is_real = job.family() == Family::kRealSums;
   Reducer(context_, job, is_real ? Family::kRunningSums : job.family()).prefix_sum(job);
 }

@@ -68,14 +68,15 @@ void SampleSort::move(Program& program, const char* name, int64_t groups, const 
 void SampleSort::plan_lines() const {
   Queue& queue = context_.queue();
   const shared::Level& top = plan_.levels.front();
+  const Indices count = count_argument(job_);
   if (plan_.shared_groups == 0) {
     queue.launch(*programs_.planner, "plan_lines", plan_.segment_counts[0], work_, plan_.job, top,
-                 in_.keys, in_.lows, job_.bounds.span);
+                 in_.keys, in_.lows, job_.bounds.span, count.span, count.format);
     return;
   }
   Program& program = *programs_.shared_planner;
   queue.launch(program, "draw_sample", ceil_div(plan_.shared_sample.count, program.threads), work_,
-               plan_.job, top, plan_.shared_sample, in_.keys, in_.lows);
+               plan_.job, top, plan_.shared_sample, in_.keys, in_.lows, count.span, count.format);
   queue.launch(program, "plan_together", plan_.shared_groups, work_, top, plan_.shared_sample);
 }
 

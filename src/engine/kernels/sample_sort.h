@@ -14,6 +14,10 @@ class SampleSort {
 
   void run() const;
 
+  // Room for all the keys and all the values, which is free until it runs.
+  const Storage& spare_keys() const { return spare_.keys.storage; }
+  const Storage& spare_values() const { return spare_.values.storage; }
+
   // Says whether a part of a packed pair was above its greatest. It waits.
   bool was_refused() const;
 

@@ -171,11 +171,29 @@ int64_t one_level_reach(Context& context, const SortJob& job) {
   return plan.max_fan * mean_bucket(plan, context.tuning());
 }
 
+std::optional<SampleSortPlan> plan_for_small_counts(Context& context, SortJob job,
+                                                    SampleSortPlan& whole) {
+  if (whole.levels.size() == 1) return {};
+  const Tuning& tuning = context.tuning();
+  for (const int64_t fan :
+       {tuning.lone_fan, std::min(whole.max_fan, tuning.max_fan) - shared::ASIDE_KINDS}) {
+    job.length = fan * whole.levels.back().bucket_size;
+    std::optional<SampleSortPlan> plan =
+        job.length < whole.job.length ? plan_sample_sort(context, job) : std::nullopt;
+    if (!plan || plan->levels.size() > 1) continue;
+    plan->job.leaves_more = 1;
+    whole.job.least_count = uint32_t(job.length + 1);
+    return plan;
+  }
+  return {};
+}
+
 std::optional<SampleSortPlan> plan_sample_sort(Context& context, const SortJob& job) {
   const bool is_ragged = job.is_ragged();
   if (job.elements() > kMostIn32Bits) return {};
   const Tuning& tuning = context.tuning();
-  SampleSortPlan plan = fit_sizes(context, tuning, job, job.payload != Payload::kNone || is_ragged);
+  const bool is_stable = job.payload != Payload::kNone || is_ragged || job.order.has_bit_range();
+  SampleSortPlan plan = fit_sizes(context, tuning, job, is_stable);
   const int64_t lines = job.rows();
   const int64_t length = job.longest_row();
   const int64_t bucket_size = mean_bucket(plan, tuning);
@@ -237,9 +255,14 @@ std::optional<SampleSortPlan> plan_sample_sort(Context& context, const SortJob& 
     all_buckets += segments;
   }
   plan.bucket_groups = uint32_t(ceil_div(fans.back(), tuning.buckets_per_group));
-  // A small sort needs all the groups that it can have.
-  if (job.elements() / bucket_size < 64 * context.device().compute_units) {
-    plan.bucket_groups = plan.levels.back().fan;
+  // A small sort needs all the groups that it can have. But those beyond a segment's last bucket
+  // cost time too, and with a count on the device that may be all of them.
+  const int64_t units = context.device().compute_units;
+  if (job.elements() / bucket_size < 64 * units) {
+    const int64_t usual = fans.size() == 1 ? fans.back() : fans.back() + fans.back() / 4 + 1;
+    const int64_t most =
+        job.is_counted() ? ceil_div(16 * units, plan.segment_counts.back()) : usual;
+    plan.bucket_groups = uint32_t(std::min<int64_t>({usual, most, plan.levels.back().fan}));
   }
 
   plan.job.order = job.order;
@@ -248,6 +271,7 @@ std::optional<SampleSortPlan> plan_sample_sort(Context& context, const SortJob& 
   plan.job.oversampling = uint32_t(tuning.oversampling);
   plan.job.ahead = uint32_t(tuning.split_ahead);
   plan.job.fill_size = kFillSize;
+  plan.job.counted_bucket = job.is_counted() ? uint32_t(bucket_size) : 0;
   if (!plan.is_stable) {
     plan.job.fills = reserve((job.elements() / kFillSize + all_buckets) * kBytesOf<shared::Fill>);
   }

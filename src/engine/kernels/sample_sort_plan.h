@@ -30,6 +30,11 @@ struct SampleSortPlan {
 // Returns nothing if the sample sort cannot take the job. Ragged rows must be cut by extents.
 std::optional<SampleSortPlan> plan_sample_sort(Context& context, const SortJob& job);
 
+// A plan of one level for the counts that need no more, which `whole` then leaves to it. Returns
+// nothing if `whole` has only one level itself.
+std::optional<SampleSortPlan> plan_for_small_counts(Context& context, SortJob job,
+                                                    SampleSortPlan& whole);
+
 // The longest segment that takes only one level.
 int64_t one_level_reach(Context& context, const SortJob& job);
 

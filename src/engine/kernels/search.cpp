@@ -1,4 +1,4 @@
-// Launches kernels/search/binary_search.cl and kernels/search/head_flags.cl.
+// Launches kernels/search/binary_search.cl .
 #include <algorithm>
 
 #include "engine/kernels/primitives.h"
@@ -13,15 +13,6 @@ Program& search_program(Context& context, const KeyRows& keys) {
       floor_pow2(std::min(context.tuning().search_top, context.local_bytes() / 2 / keys.key_bytes));
   return context.program("search/binary_search.cl", key_defines(context, keys).with("TOP", top),
                          std::min(context.tuning().search_threads, context.local_bytes() / 64));
-}
-
-Program& head_flags_program(Context& context) {
-  return context.program("search/head_flags.cl", Defines(), kPlainThreads);
-}
-
-shared::HeadFlagParams flagging_of(const HeadFlagJob& job, int64_t chunk) {
-  return {format_of(job.keys),  format_of(job.minor), job.count, job.length, chunk,
-          int64_t(job.relation)};
 }
 
 }  // namespace
@@ -59,26 +50,5 @@ void KernelEngine::find_key_bounds(const BoundsJob& job) {
 }
 
 void KernelEngine::prepare_key_bounds(const KeyRows& keys) { search_program(context_, keys); }
-
-HeadCounts KernelEngine::count_heads(const HeadFlagJob& job) {
-  Program& program = head_flags_program(context_);
-  const int64_t share = std::min<int64_t>(ceil_div(job.count, groups_to_fill(context_)), 1 << 30);
-  const int64_t chunk = round_up(share, shared::FLAGS_PER_THREAD * program.threads);
-  const int64_t groups = ceil_div(job.count, chunk);
-  const Storage counts = context_.pool().allocate_for<int64_t>(groups);
-  context_.queue().launch(program, "count_heads", groups, counts, job.keys.keys, job.minor.keys,
-                          flagging_of(job, chunk));
-  return HeadCounts::from_chunks(chunk, read_back<int64_t>(context_, counts, groups));
-}
-
-void KernelEngine::list_heads(const HeadFlagJob& job, const HeadCounts& counts,
-                              const Indices& positions, const Indices& runs) {
-  const auto groups = int64_t(counts.earlier.size());
-  const Storage earlier = context_.pool().allocate_for<int64_t>(groups);
-  context_.queue().write(earlier, 0, counts.earlier.data(), earlier->bytes);
-  context_.queue().launch(head_flags_program(context_), "list_heads", groups, positions.span,
-                          positions.format, runs.span, runs.format, earlier, job.keys.keys,
-                          job.minor.keys, flagging_of(job, counts.chunk));
-}
 
 }  // namespace scl::kernels

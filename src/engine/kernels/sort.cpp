@@ -1,5 +1,6 @@
 // Chooses a sort's path.
 #include "engine/kernels/bitonic_sort.h"
+#include "engine/kernels/radix_sort.h"
 #include "engine/kernels/sample_sort.h"
 #include "engine/kernels/sort_paths.h"
 
@@ -12,20 +13,50 @@ std::optional<SampleSortPlan> plan_if_suited(Context& context, const SortJob& jo
   return plan_sample_sort(context, job);
 }
 
+// For a few digits, the radix sort beats all others on a line that does not fit on chip.
+bool has_narrow_range(Context& context, const SortJob& job) {
+  return job.order.has_bit_range() &&
+         job.order.bit_count(job.key_bytes) <= context.tuning().radix_bits &&
+         job.length > longest_bitonic_line(context, job);
+}
+
+// On trial, the radix sort takes keys that turn out to differ in few bits. The host cannot know
+// whether it did, so the sample sort runs anyway, on the count of the keys that are left. In the
+// same way, a count on the device decides which of two plans has any keys to sort.
+bool run_sample_sort(Context& context, const SortJob& job) {
+  SortJob rest = job;
+  Storage state;
+  if (job.may_have_few_bits() && job.length >= context.tuning().narrow_from) {
+    state = context.pool().allocate_for<shared::RadixState>(1);
+    rest.device_count = RadixSort::count_left(state);
+  }
+  std::optional<SampleSortPlan> plan = plan_if_suited(context, rest);
+  if (!plan) return false;
+  const auto for_few =
+      job.is_counted() ? plan_for_small_counts(context, rest, *plan) : std::nullopt;
+
+  const SampleSort sort(context, rest, *plan);
+  std::optional<SampleSort> sort_of_few;
+  if (for_few) sort_of_few.emplace(context, rest, *for_few, &sort);
+  if (state != nullptr) {
+    const RadixSort::Trial trial{state, sort.spare_keys(), sort.spare_values()};
+    RadixSort(context, job, &trial).run();
+  }
+  if (sort_of_few) sort_of_few->run();
+  sort.run();
+  return true;
+}
+
 }  // namespace
 
 void KernelEngine::sort(const SortJob& job) {
-  if (suits_rank_sort(context_, job)) {
-    rank_sort(context_, job);
-  } else if (job.length <= longest_bitonic_line(context_, job)) {
-    bitonic_sort(context_, job, job.length);
-  } else if (suits_counting_sort(context_, job)) {
-    counting_sort(context_, job);
-  } else if (const auto plan = plan_if_suited(context_, job)) {
-    SampleSort(context_, job, *plan).run();
-  } else {
-    radix_sort(context_, job);
+  if (has_narrow_range(context_, job)) return RadixSort(context_, job).run();
+  if (suits_rank_sort(context_, job)) return rank_sort(context_, job);
+  if (!job.is_counted() && job.length <= longest_bitonic_line(context_, job)) {
+    return bitonic_sort(context_, job, job.length);
   }
+  if (suits_counting_sort(context_, job)) return counting_sort(context_, job);
+  if (!run_sample_sort(context_, job)) RadixSort(context_, job).run();
 }
 
 Sorted KernelEngine::sort_packed_pairs(const PackedPairSortJob& job) {

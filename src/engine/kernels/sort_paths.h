@@ -13,7 +13,4 @@ void rank_sort(Context& context, const SortJob& job);
 bool suits_counting_sort(const Context& context, const SortJob& job);
 void counting_sort(Context& context, const SortJob& job);
 
-// Takes any job.
-void radix_sort(Context& context, const SortJob& job);
-
 }  // namespace scl::kernels

@@ -155,12 +155,15 @@ class TableSorter {
   // Lists the bytes that are set, and returns how many they are. `runs` may be null.
   int64_t list_flags(const Storage& flags, int64_t count, Storage& list,
                      const Storage& runs) const {
-    const HeadFlagJob flagging{Relation::kIsSet, count, count, {{flags}}};
-    const HeadCounts counts = engine_.count_heads(flagging);
-    if (counts.total == 0) return 0;
-    list = pool_.allocate_for<uint32_t>(counts.total + 1);
-    engine_.list_heads(flagging, counts, as_indices(list), as_indices(runs));
-    return counts.total;
+    const HeadFlags flagged = engine_.flag_heads({Relation::kIsSet, count, count, {{flags}}});
+    CompactJob job{engine_.count_heads(flagged)};
+    if (job.room == 0) return 0;
+    list = pool_.allocate_for<uint32_t>(job.room + 1);
+    job.positions = as_indices(list);
+    job.appends_end = true;
+    job.runs = as_indices(runs);
+    engine_.compact(flagged, job);
+    return job.room;
   }
 
   // Unless `words` is null, they are the round's words of strings, and equal strings are left out.

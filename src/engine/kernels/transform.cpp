@@ -16,6 +16,24 @@ Program& transform_program(Context& context) {
   return context.program("move/transform.cl", Defines(), kPlainThreads);
 }
 
+// A slice of adjacent elements moves in the widest units that its size and place allow.
+void launch_gather(Context& context, const GatherJob& job, const Storage& is_beyond) {
+  const int unit = gather_unit(context, job);
+  const int64_t inner = job.inner * job.element_bytes / unit;
+  Program& program = context.program("move/gather.cl",
+                                     Defines().with("Element", type_of_size(unit)), kPlainThreads);
+  const shared::GatherParams gathering{inner,
+                                       job.picks,
+                                       job.length,
+                                       inner * job.picks * job.outer,
+                                       job.is_per_element ? 1U : 0U,
+                                       job.scatters ? 1U : 0U};
+  context.queue().launch(program, "gather", element_groups(program, gathering.count),
+                         in_units(job.to, job.element_bytes, unit),
+                         in_units(job.from, job.element_bytes, unit), job.indices.span,
+                         job.indices.format, gathering, is_beyond);
+}
+
 }  // namespace
 
 std::optional<int64_t> KernelEngine::find_bad_index(const IndexCheck& check) {
@@ -30,18 +48,20 @@ std::optional<int64_t> KernelEngine::find_bad_index(const IndexCheck& check) {
   return first == INT64_MAX ? std::nullopt : std::optional(first);
 }
 
-void KernelEngine::gather(const GatherJob& job) {
-  Queue& queue = context_.queue();
-  Program& program = context_.program(
-      "move/gather.cl", Defines().with("Element", type_of_size(job.element_bytes)), kPlainThreads);
-  const shared::GatherParams gathering{job.inner,
-                                       job.picks,
-                                       job.length,
-                                       job.inner * job.picks * job.outer,
-                                       job.is_per_element ? 1U : 0U,
-                                       job.scatters ? 1U : 0U};
-  queue.launch(program, "gather", element_groups(program, gathering.count), job.to, job.from,
-               job.indices.span, job.indices.format, gathering);
+void KernelEngine::gather(const GatherJob& job) { launch_gather(context_, job, nullptr); }
+
+bool KernelEngine::gather_and_check(const GatherJob& job, int64_t /*count*/) {
+  const Storage is_beyond = context_.pool().allocate_for<uint32_t>(1);
+  context_.queue().zero(is_beyond);
+  launch_gather(context_, job, is_beyond);
+  return read_back<uint32_t>(context_, is_beyond, 1)[0] == 0;
+}
+
+void KernelEngine::bring_within(const WithinJob& job) {
+  Program& program = transform_program(context_);
+  context_.queue().launch(program, "bring_within", element_groups(program, job.count), job.out.span,
+                          job.out.format, job.in.span, job.in.format, job.count, job.length,
+                          uint32_t(job.wraps));
 }
 
 void KernelEngine::combine_indices(const CombineJob& job) {

@@ -54,7 +54,9 @@ class Oracle {
     if (name == "scl_sort_segments") return picked(segment_order(), 2);
     if (name == "scl_coo_sort") return picked(entry_order(given_.choice), 3);
     if (name == "scl_coo_to_csr" || name == "scl_coo_to_csc") return compressed(name.back() == 'c');
-    if (name == "scl_gather" && keys_.dims.size() == 1) return {pick(keys_, integers_of(*in_[1]))};
+    if (name == "scl_gather" && keys_.dims.size() == 1 &&
+        (given_.flags & (SCL_WRAP | SCL_CLIP)) == 0)
+      return {pick(keys_, integers_of(*in_[1]))};
     if (name == "scl_search_sorted" && keys_.dims.size() == 1) return {search()};
     if (name == "scl_key_bounds")
       return {bounds(keys_, given_.count, 0), bounds(keys_, given_.count, 1)};

@@ -1,0 +1,124 @@
+#include "engine/kernels/scan.h"
+
+#include <algorithm>
+
+#include "shared/reduce.h"
+
+namespace scl::kernels {
+namespace {
+
+constexpr int64_t kMostTiles = 1 << shared::LOG_SCAN_FAN * shared::SCAN_LEVELS;
+
+// One thread adds no more elements than this, so that f64 stays far more exact than its results.
+constexpr int64_t kLongestAcross = 1 << 24;
+
+bool can_scan(const Context& context, const PrefixJob& job) {
+  return is_integer(*job.in_type) || (job.out_type->id == SCL_F32 && context.tuning().f64 != 0);
+}
+
+class Scanner {
+ public:
+  Scanner(Context& context, const PrefixJob& job)
+      : context_(context),
+        job_(job),
+        specialises_(context.tuning().specialises != 0),
+        adds_reals_(!is_integer(*job.in_type)),
+        number_bytes_(adds_reals_ || (specialises_ && job.out_type->bytes <= 4) ? 4 : 8),
+        items_(floor_pow2(context.tuning().scan_bytes / number_bytes_)) {
+    constexpr int64_t kBesideTile = 3072;  // the totals of earlier tiles, and the driver's share
+    const int64_t thread_bytes = (items_ + 1) * number_bytes_ + kBytesOf<uint64_t> + 1;
+    threads_ = floor_pow2(std::min({context.tuning().scan_threads, context.tuning().largest_group,
+                                    (context.local_bytes() - kBesideTile) / thread_bytes}));
+    reducing_.in_type = job.in_type->id;
+    reducing_.out_type = job.out_type->id;
+    reducing_.skips_nan = job.skips_nan ? 1 : 0;
+  }
+
+  // A tile should be at least a quarter full.
+  bool are_lines_long() const { return 4 * job_.length >= items_ * threads_; }
+
+  // Does nothing and returns false if the levels of totals are too few.
+  bool scan_along() const {
+    Queue& queue = context_.queue();
+    Program& program = scan_program();
+    const int64_t tiles = ceil_div(job_.length, items_ * program.threads);
+    if (tiles > kMostTiles) return false;
+    const shared::ScanParams scan = scanning(tiles);
+    const Storage totals = context_.pool().allocate_for<uint64_t>(2 * job_.lines * scan.totals);
+    const bool looks_back = context_.tuning().looks_back != 0;
+    context_.log().note("path: scan in ", looks_back || tiles == 1 ? "one pass, " : "two passes, ",
+                        tiles, " tiles to a line");
+    if (tiles > 1 && looks_back) queue.zero(totals);
+    if (tiles > 1 && !looks_back) {
+      queue.launch(program, "total_tiles", job_.lines * tiles, totals, job_.in, reducing_, scan);
+      for (uint32_t level = 1; (tiles - 1) >> shared::LOG_SCAN_FAN * level != 0; ++level) {
+        const int64_t blocks = job_.lines * (tiles >> shared::LOG_SCAN_FAN * level);
+        queue.launch(program, "total_blocks", ceil_div(blocks, program.threads), totals, scan,
+                     level);
+      }
+    }
+    queue.launch(program, "scan_lines", job_.lines * tiles, job_.out, totals, job_.in, reducing_,
+                 scan);
+    return true;
+  }
+
+  void scan_across(int64_t inner) const {
+    Program& program = scan_program();
+    context_.log().note("path: scan across lines");
+    context_.queue().launch(program, "scan_across", ceil_div(job_.lines, program.threads), job_.out,
+                            job_.in, reducing_, scanning(1), inner);
+  }
+
+ private:
+  shared::ScanParams scanning(int64_t tiles) const {
+    const int64_t totals = tiles + tiles / ((1 << shared::LOG_SCAN_FAN) - 1);
+    return {
+        job_.length, job_.lines, uint32_t(tiles), uint32_t(totals), job_.is_exclusive ? 1U : 0U, 0};
+  }
+
+  Program& scan_program() const {
+    const auto fact = [&](const char* member, int32_t value) {
+      return specialises_ ? std::to_string(value) : std::string("job.") + member;
+    };
+    const Defines defines = Defines()
+                                .with("Number", adds_reals_ ? "float" : type_of_size(number_bytes_))
+                                .with("ADDS_REALS", adds_reals_)
+                                .with("ITEMS", items_)
+
+                                .with("LOOKS_BACK", context_.tuning().looks_back)
+                                .with("IN_TYPE", fact("in_type", reducing_.in_type))
+                                .with("OUT_TYPE", fact("out_type", reducing_.out_type))
+                                .with("SKIPS_NAN", fact("skips_nan", reducing_.skips_nan))
+                                .with("WEIGHT_TYPE", "NO_TYPE")
+                                .with("Real", "float")
+                                .with("WIDE", 0)
+                                .with("BATCH", 8);
+    return context_.program("reduce/scan.cl", defines, threads_, context_.tuning().scan_registers);
+  }
+
+  Context& context_;
+  const PrefixJob& job_;
+  bool specialises_, adds_reals_;
+  int64_t number_bytes_, items_, threads_;
+  shared::ReduceParams reducing_{};
+};
+
+}  // namespace
+
+bool scan_long_lines(Context& context, const PrefixJob& job) {
+  if (!can_scan(context, job)) return false;
+  const Scanner scanner(context, job);
+  return scanner.are_lines_long() && scanner.scan_along();
+}
+
+bool KernelEngine::prefix_sum_across(const PrefixJob& job, int64_t inner) {
+  const bool fills_device = job.lines >= kPlainThreads * context_.device().compute_units;
+  if (!can_scan(context_, job) || inner < kSubgroupSize || !fills_device ||
+      job.length > kLongestAcross) {
+    return false;
+  }
+  Scanner(context_, job).scan_across(inner);
+  return true;
+}
+
+}  // namespace scl::kernels

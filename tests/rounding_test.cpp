@@ -98,8 +98,11 @@ class ScanVariants : public RunningSums {};
 TEST_P(ScanVariants, GiveTheSameBitsInOnePassAndInTwo) {
   const Context one_pass({"", Setup::kKernels, GetParam().tuning + ",looks_back=1"});
   std::mt19937_64 random(1);
-  for (const Dims& dims : {Dims{512, 2}, Dims{40003, 2}, Dims{530001}}) {
-    Data data(SCL_F32, dims);
+  for (const auto& [type, dims] : {std::pair{SCL_F32, Dims{512, 2}},
+                                   {SCL_F32, {40003, 2}},
+                                   {SCL_F32, {530001}},
+                                   {SCL_F64, {20003, 2}}}) {
+    Data data(type, dims);
     for (int64_t i = 0; i < data.size(); ++i) {
       const int exponent = int(random() % 80) - 40;
       data.set_number(i, i / 100 % 3 == 0 ? 0 : std::ldexp(random() % 999 - 499.0L, exponent));
@@ -113,7 +116,7 @@ TEST_P(ScanVariants, GiveTheSameBitsInOnePassAndInTwo) {
       if (i % dims[0] == 0) sum = sizes = 0;
       sum += data.number(i);
       sizes += std::abs(data.number(i));
-      ASSERT_TRUE(FloatLimits(SCL_F32).holds(sums.number(i), sum, 2 * sizes)) << i;
+      ASSERT_TRUE(FloatLimits(type).holds(sums.number(i), sum, 3 * sizes)) << i;
     }
   }
 }

@@ -1,24 +1,10 @@
 // The running sums of dense lines of real or complex numbers. A logical subgroup takes one chunk of
 // a line. The output may be the input.
 //
-// Sums that are added in different orders round differently, so a sum could fall at a positive
-// element, or change at a zero. Instead each element only clamps the result before it: a positive
-// one raises it to that element's own sum, if it is lower, and a negative one lowers it. Clamps
-// compose exactly, so a second scan applies them. The chunks' totals go through the same scans,
-// which gives neighbouring chunks the same result at their border.
+// A scan of the sums comes first, and then one of their clamps. The chunks' totals go through the
+// same scans, which gives neighbouring chunks the same result at their border.
+#include "reduce/clamps.cl"
 #include "reduce/totals.cl"
-
-typedef struct {
-  Real least, most;
-} Clamp;
-
-#define NO_CLAMP ((Clamp){-INFINITY, INFINITY})
-
-INLINE Real clamped(Real value, Clamp by) { return fmin(fmax(value, by.least), by.most); }
-
-INLINE Clamp compose(Clamp first, Clamp second) {
-  return (Clamp){clamped(first.least, second), clamped(first.most, second)};
-}
 
 INLINE Clamp clamp_for(Sum term, Real sum) {
   const Real sign = significand_of(term);

@@ -157,7 +157,8 @@ void visit_reductions(const Visit& visit) {
 void visit_running_sums(const Visit& visit) {
   const Integers numbers = random_integers(visit.size(4200, 70001), 9, 1);
   const Data data = from_numbers(SCL_F32, {numbers.begin(), numbers.end()});
-  for (const Data& terms : {data, from_integers(SCL_S16, numbers)}) {
+  for (const Data& terms : {data, from_numbers(SCL_F64, {numbers.begin(), numbers.end()}),
+                            from_integers(SCL_S16, numbers)}) {
     for (const Dims& dims : {terms.dims, Dims{7, 300}}) {
       visit.compare(
           {gather_view(terms, 0, dims, dims.size() == 1 ? Dims{1} : Dims{1, 7})},
@@ -222,7 +223,7 @@ std::vector<Stop> other_stops() {
            visit_running_sums,
            "looks_back=0",
            "reduce_threads=32,scan_threads=8,scan_bytes=32",
-           {"two passes", "scan across", "path: prefix sum"}},
+           {"after the totals", "clamp_tiles", "scan across", "path: prefix sum"}},
           {"neighbours", visit_neighbours, "", selecting, {"directly"}},
           {"gemm",
            visit_gemm,

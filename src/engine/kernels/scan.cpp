@@ -13,7 +13,8 @@ constexpr int64_t kMostTiles = 1 << shared::LOG_SCAN_FAN * shared::SCAN_LEVELS;
 constexpr int64_t kLongestAcross = 1 << 24;
 
 bool can_scan(const Context& context, const PrefixJob& job) {
-  return is_integer(*job.in_type) || (job.out_type->id == SCL_F32 && context.tuning().f64 != 0);
+  return is_integer(*job.in_type) ||
+         (job.in_type->kind == Kind::kFloat && context.tuning().f64 != 0);
 }
 
 class Scanner {
@@ -23,12 +24,16 @@ class Scanner {
         job_(job),
         specialises_(context.tuning().specialises != 0),
         adds_reals_(!is_integer(*job.in_type)),
-        number_bytes_(adds_reals_ || (specialises_ && job.out_type->bytes <= 4) ? 4 : 8),
+        is_f64_(job.in_type->id == SCL_F64),
+        number_bytes_(adds_reals_ || specialises_ ? std::max(job.out_type->bytes, 4) : 8),
+        total_bytes_(is_f64_ ? kBytesOf<shared::Sum<double>> : kBytesOf<uint64_t>),
         items_(floor_pow2(context.tuning().scan_bytes / number_bytes_)) {
-    constexpr int64_t kBesideTile = 3072;  // the totals of earlier tiles, and the driver's share
-    const int64_t thread_bytes = (items_ + 1) * number_bytes_ + kBytesOf<uint64_t> + 1;
-    threads_ = floor_pow2(std::min({context.tuning().scan_threads, context.tuning().largest_group,
-                                    (context.local_bytes() - kBesideTile) / thread_bytes}));
+    // The totals of earlier tiles take the room of this many, with the driver's share.
+    constexpr int64_t kOtherTotals = 192;
+    const int64_t thread_bytes = (items_ + 1) * number_bytes_ + total_bytes_ + total_bytes_ / 8;
+    threads_ = floor_pow2(
+        std::min({context.tuning().scan_threads, context.tuning().largest_group,
+                  (context.local_bytes() - kOtherTotals * total_bytes_) / thread_bytes}));
     reducing_.in_type = job.in_type->id;
     reducing_.out_type = job.out_type->id;
     reducing_.skips_nan = job.skips_nan ? 1 : 0;
@@ -44,17 +49,21 @@ class Scanner {
     const int64_t tiles = ceil_div(job_.length, items_ * program.threads);
     if (tiles > kMostTiles) return false;
     const shared::ScanParams scan = scanning(tiles);
-    const Storage totals = context_.pool().allocate_for<uint64_t>(2 * job_.lines * scan.totals);
+    const uint32_t phases = is_f64_ ? 2 : 1;
+    const Storage totals =
+        context_.pool().allocate(2 * total_bytes_ * phases * job_.lines * scan.totals);
     const bool looks_back = context_.tuning().looks_back != 0;
-    context_.log().note("path: scan in ", looks_back || tiles == 1 ? "one pass, " : "two passes, ",
+    const bool totals_first = !looks_back && tiles > 1;
+    context_.log().note("path: scan", totals_first ? " after the totals, " : " in one pass, ",
                         tiles, " tiles to a line");
-    if (tiles > 1 && looks_back) queue.zero(totals);
-    if (tiles > 1 && !looks_back) {
-      queue.launch(program, "total_tiles", job_.lines * tiles, totals, job_.in, reducing_, scan);
+    if (looks_back && tiles > 1) queue.zero(totals);
+    for (uint32_t phase = 0; totals_first && phase < phases; ++phase) {
+      queue.launch(program, phase == 0 ? "total_tiles" : "clamp_tiles", job_.lines * tiles, totals,
+                   job_.in, reducing_, scan);
       for (uint32_t level = 1; (tiles - 1) >> shared::LOG_SCAN_FAN * level != 0; ++level) {
         const int64_t blocks = job_.lines * (tiles >> shared::LOG_SCAN_FAN * level);
         queue.launch(program, "total_blocks", ceil_div(blocks, program.threads), totals, scan,
-                     level);
+                     phase, level);
       }
     }
     queue.launch(program, "scan_lines", job_.lines * tiles, job_.out, totals, job_.in, reducing_,
@@ -81,25 +90,26 @@ class Scanner {
       return specialises_ ? std::to_string(value) : std::string("job.") + member;
     };
     const Defines defines = Defines()
-                                .with("Number", adds_reals_ ? "float" : type_of_size(number_bytes_))
+                                .with("Number", adds_reals_ ? "Real" : type_of_size(number_bytes_))
                                 .with("ADDS_REALS", adds_reals_)
                                 .with("ITEMS", items_)
-
+                                .with("Key", "ulong")
                                 .with("LOOKS_BACK", context_.tuning().looks_back)
                                 .with("IN_TYPE", fact("in_type", reducing_.in_type))
                                 .with("OUT_TYPE", fact("out_type", reducing_.out_type))
                                 .with("SKIPS_NAN", fact("skips_nan", reducing_.skips_nan))
                                 .with("WEIGHT_TYPE", "NO_TYPE")
-                                .with("Real", "float")
-                                .with("WIDE", 0)
+                                .with("Real", is_f64_ ? "double" : "float")
+                                .with("WIDE", is_f64_)
                                 .with("BATCH", 8);
-    return context_.program("reduce/scan.cl", defines, threads_, context_.tuning().scan_registers);
+    return context_.program(is_f64_ ? "reduce/scan_f64.cl" : "reduce/scan.cl", defines, threads_,
+                            context_.tuning().scan_registers);
   }
 
   Context& context_;
   const PrefixJob& job_;
-  bool specialises_, adds_reals_;
-  int64_t number_bytes_, items_, threads_;
+  bool specialises_, adds_reals_, is_f64_;
+  int64_t number_bytes_, total_bytes_, items_, threads_;
   shared::ReduceParams reducing_{};
 };
 
@@ -113,8 +123,8 @@ bool scan_long_lines(Context& context, const PrefixJob& job) {
 
 bool KernelEngine::prefix_sum_across(const PrefixJob& job, int64_t inner) {
   const bool fills_device = job.lines >= kPlainThreads * context_.device().compute_units;
-  if (!can_scan(context_, job) || inner < kSubgroupSize || !fills_device ||
-      job.length > kLongestAcross) {
+  if (!can_scan(context_, job) || job.in_type->id == SCL_F64 || inner < kSubgroupSize ||
+      !fills_device || job.length > kLongestAcross) {
     return false;
   }
   Scanner(context_, job).scan_across(inner);

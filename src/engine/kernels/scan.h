@@ -1,4 +1,4 @@
-// Launches kernels/reduce/scan.cl.
+// Launches kernels/reduce/scan.cl and kernels/reduce/scan_f64.cl.
 #pragma once
 
 #include "engine/kernels/primitives.h"

@@ -170,6 +170,24 @@ TEST(ForcedPaths, PartCommonKeysByOneBit) {
   }
 }
 
+// A bucket holds several clusters, with gaps that are far wider than they are. The fewer the
+// distinct floats, the more keys still tie once the clusters are spread.
+TEST(ForcedPaths, SpreadANumberAboveAFloat) {
+  REQUIRE_ENGINE(Setup::kKernels);
+  const Context context(kSampleSort);
+  for (const uint64_t clusters : {3, 40, 150}) {
+    for (const uint64_t floats : {7, 1 << 9, 1 << 26}) {
+      Data keys = generate(SCL_U64, {9001}, Fill::kUniformBits);
+      for (int64_t i = 0; i < keys.size(); ++i) {
+        const uint64_t low = 0x3E000000 + keys.bits(i) % floats * ((1 << 26) / floats | 1);
+        keys.set_bits(i, (keys.bits(i) >> 40) % clusters << 32 | low);
+      }
+      check_sort_index(context, keys);
+      check_sort_index(context, keys, {0, SCL_DESCENDING});
+    }
+  }
+}
+
 // Buckets span about as many values as the bucket sort has bins, and the rare keys lie beyond the
 // sample.
 TEST(ForcedPaths, GiveEachValueOfANarrowBucketABin) {

@@ -1,7 +1,7 @@
 // Sorts each bucket of the last level on chip, stably, with its payload. What it sorts are 32-bit
 // proxies: a prefix of each key's distance from the bucket's least, above the key's slot. Where a
 // prefix does not tell keys apart, the few that are then out of order are fixed up. If they are not
-// few, a radix sort takes over.
+// few, and spreading the prefixes does not help, a radix sort takes over.
 //   Word  uint, whatever the key
 #include "common/group_bounds.cl"
 #include "shared/payload.h"
@@ -12,6 +12,9 @@
 #define HAS_VALUES (PAYLOAD != PAYLOAD_NONE)
 #define PADDING WORD_MAX
 #define CROWD RUN  // more proxies in one bin are unlikely to be fixed up
+#define PLACES_TO_A_SLOT ((1u << (32 - SLOT_BITS)) / (SLOTS + 2))
+// Keys of 32 bits are soon sorted by their digits.
+#define SPREADS_CLUSTERS (sizeof(Key) == 8)
 
 typedef struct {
   union {
@@ -65,11 +68,50 @@ INLINE local uint* bin_of(local BucketSort* s, uint proxy, uint size, uint scale
   return s->bins.counts + (proxy == PADDING ? BINS - 1 : mul_hi(dense, scale));
 }
 
+INLINE uint scale_of(uint greatest_prefix, uint size) {
+  return convert_uint_sat((BINS - 1) * 4.2945e9f / ((greatest_prefix + 1.0f) * size));
+}
+
+// A new prefix for a key, from the bins' first slots: the place it would take if the keys of each
+// bin were evenly spread. It never falls as the key rises.
+INLINE uint likely_place(local BucketSort* s, Key distance, Prefixes prefixes, uint size,
+                         uint scale) {
+  const uint stretched = (Key)(distance << (KEY_BITS - prefixes.end_bit)) >> (KEY_BITS - 32);
+  const uint dense = (ulong)stretched * size >> SLOT_BITS;
+  const uint bin = mul_hi(dense, scale);
+  const uint first = s->bins.counts[bin], count = s->bins.counts[bin + 1] - first;
+  return first * PLACES_TO_A_SLOT + mul_hi(dense * scale, count * PLACES_TO_A_SLOT);
+}
+
+// Keys in clusters, such as a number above a float, crowd a few bins. If so, this gives them new
+// proxies. It counts the proxies again, and returns the scale of that count.
+INLINE uint spread_clusters(local BucketSort* s, KeyOrder order, uint* proxy, uint size,
+                            uint padded, Prefixes prefixes, uint scale) {
+  const bool is_crowded = s->crowd > CROWD;
+  FOR_EACH_BLOCK(first, is_crowded ? padded : 0) {
+    FOR_EACH_ITEM (j, first) {
+      const uint slot = FIRST_ITEM + STEP(j);
+      const Key distance = encode(order, s->keys[slot]) - prefixes.least;
+      const uint prefix = likely_place(s, distance, prefixes, size, scale);
+      proxy[j] = slot < size ? (prefix << SLOT_BITS) + slot : PADDING;
+    }
+  }
+  LOCAL_BARRIER();
+  clear_bins(&s->bins);
+  if (THREAD == 0) s->crowd = 0;
+  if (is_crowded) scale = scale_of(size * PLACES_TO_A_SLOT, size);
+  LOCAL_BARRIER();
+  FOR_EACH_BLOCK(first, padded) {
+    FOR_EACH_ITEM (j, first) atomic_inc(bin_of(s, proxy[j], size, scale));
+  }
+  LOCAL_BARRIER();
+  return scale;
+}
+
 // Returns false, having done nothing, if prefixes are no good for these keys.
 INLINE bool sort_proxies(local BucketSort* s, KeyOrder order, const Key* key, uint size,
                          uint padded, Prefixes prefixes) {
-  const uint scale =
-      convert_uint_sat((BINS - 1) * 4.2945e9f / ((prefixes.greatest_prefix + 1.0f) * size));
+  uint scale = scale_of(prefixes.greatest_prefix, size);
   uint proxy[ITEMS];
   UNROLL for (uint j = 0; j < ITEMS; ++j) proxy[j] = 0;
   FOR_EACH_BLOCK(first, padded) {
@@ -82,6 +124,10 @@ INLINE bool sort_proxies(local BucketSort* s, KeyOrder order, const Key* key, ui
   }
   LOCAL_BARRIER();
   scan_bins(&s->bins, &s->runs.scan, !prefixes.is_exact, &s->crowd);
+  if (SPREADS_CLUSTERS && (ON_CPU || s->crowd > CROWD)) {
+    scale = spread_clusters(s, order, proxy, size, padded, prefixes, scale);
+    scan_bins(&s->bins, &s->runs.scan, !prefixes.is_exact, &s->crowd);
+  }
   const bool gives_up = s->crowd > CROWD;
   FOR_EACH_BLOCK(first, gives_up ? 0 : padded) {
     uint slot[4];

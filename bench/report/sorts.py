@@ -45,17 +45,21 @@ def _groups(results: Results) -> Iterator[tuple[str, str, list[Row]]]:
         yield name, payload, results.where(width=width, pairs=bool(payload))
 
 
+def _uniform(rows: list[Row]) -> list[Row]:
+    return [row for row in rows if row.facts["distribution"] == "uniform"]
+
+
 def keys(results: Results) -> Tables:
-    summary = [["2^28 keys", "Mean ratio", "Worst", "Mean share", "Scratch"]]
+    summary = [["2^28 keys", "Mean ratio", "Worst", "Mean share", "Scratch", "Uniform"]]
     chart = [["Distribution"]] + [[row.facts["distribution"]] for row in results.where(width=8)]
     for name, payload, rows in _groups(results):
         ratios = [row.ratio(ours=_ours(payload)) for row in rows]
         shares = (_share(results, row, payload) for row in rows)
         full = [row for row in rows if row.facts["distribution"] != "weights"]
         scratch = number(most(_scratch(row, payload) for row in full), ".2f")
-        summary.append(
-            [name, ratio(mean(ratios)), ratio(worst(ratios)), percent(mean(shares)), scratch]
-        )
+        uniform = mean(row.ratio(ours=_ours(payload)) for row in _uniform(rows))
+        sums = ratio(mean(ratios)), ratio(worst(ratios)), percent(mean(shares))
+        summary.append([name, *sums, scratch, ratio(uniform)])
         if rows[0].facts["width"] >= 32:
             for line, cell in zip(chart, [name, *map(ratio, ratios)], strict=True):
                 line.append(cell)
@@ -67,13 +71,14 @@ def fewer_keys(results: Results) -> Tables:
         plain, graphs = ([row.ratio(clock=clock) for row in rows] for clock in (WALL, GRAPH_10))
         shares = (_share(results, row, "values" if row.facts["pairs"] else "") for row in rows)
         sums = mean(plain), worst(plain), mean(graphs), worst(graphs)
-        return [name, *map(ratio, sums), percent(mean(shares))]
+        uniform = mean(row.ratio() for row in _uniform(rows))
+        return [name, *map(ratio, sums), percent(mean(shares)), ratio(uniform)]
 
     sizes = dict.fromkeys(row.facts["log_size"] for row in results.rows)
     lowest = sorted((row for row in results.rows if row.ratio() > 0), key=Row.ratio)[:5]
     return {
         "summary": [
-            ["Keys", "Mean ratio", "Worst", "In a graph: mean", "Worst", "Mean share"],
+            ["Keys", "Mean ratio", "Worst", "In a graph: mean", "Worst", "Mean share", "Uniform"],
             *(line(f"2^{size}", results.where(log_size=size)) for size in sizes),
             line("All sizes", results.rows),
         ],

@@ -186,6 +186,26 @@ class Lexsort : public SetupTest {
   }
 };
 
+// The first of two words has no ties, a few, or nothing else.
+TEST_P(Lexsort, TwoWideColumns) {
+  if (!is_thorough(GetParam())) return;
+  const Integers minor = random_integers(3001, 50, 1);
+  for (const int64_t values : {INT64_MAX, int64_t{2000}, int64_t{1}}) {
+    const Integers major = random_integers(3001, values, 2);
+    Integers expected = iota(3001);
+    std::stable_sort(expected.begin(), expected.end(), [&](int64_t a, int64_t b) {
+      return std::pair(major[a], -minor[a]) < std::pair(major[b], -minor[b]);
+    });
+    const Array keys[] = {{context(), from_integers(SCL_S64, major)},
+                          {context(), from_integers(SCL_S64, minor)}};
+    const scl_sort_column columns[] = {{keys[0], nullptr, SCL_ASCENDING, 0},
+                                       {keys[1], nullptr, SCL_DESCENDING, 0}};
+    Array order;
+    ok(scl_lexsort(order.out(), columns, 2, 0, 0));
+    EXPECT_TRUE(same(order.read(), from_integers(SCL_U32, expected)));
+  }
+}
+
 TEST_P(Lexsort, ColumnsOfEveryKind) {
   constexpr scl_flags kFlags[] = {0, SCL_NAN_FIRST, SCL_NAN_LAST | SCL_NULLS_FIRST,
                                   SCL_NAN_FIRST | SCL_NULLS_FIRST};

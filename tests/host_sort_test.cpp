@@ -71,6 +71,18 @@ TEST_P(HostLines, WideKeysThatDifferOnlyInTheirLowBits) {
   }
 }
 
+// Even words go into bins, directly or after cuts. Some bins are crowded, by ties or by a cluster.
+TEST_P(HostLines, WideKeysThatSuitBins) {
+  for (const int64_t length : {1024, 16384, 40001}) {
+    for (const int64_t range : {length / 2, 3 * length, INT64_MAX}) {
+      Integers keys = random_integers(length, range, 1);
+      for (int64_t i = 0; i < 60; ++i) keys[17 * i] = range / 3 + (i % 2 == 0 ? 0 : 60 - i);
+      for (int64_t i = 0; i < 20; ++i) keys[17 * i + 1] = range / 2 - i;
+      check_alone(from_integers(SCL_S64, keys));
+    }
+  }
+}
+
 // Where the ranges that are checked meet, one key out of order must still be seen.
 TEST_P(HostLines, ThatAreSortedOrAlmost) {
   const Integers sorted = iota(66000, 1);
@@ -144,6 +156,15 @@ TEST_P(HostLines, OfAFewSortedRuns) {
       turn % 3 == 0 ? check_sort_by_key(context(), keys, runs == 5 ? SCL_U8 : SCL_F64, ordering)
                     : check_sort(context(), keys, ordering);
     }
+  }
+}
+
+// No block ends below its start, so these falls are found only as the runs are merged.
+TEST_P(HostLines, OfRunsThatBarelyOverlap) {
+  for (const size_t place : {40, 70000, 299999}) {
+    Integers keys = iota(300000);
+    for (size_t i = place; i < keys.size(); ++i) keys[i] -= i < 200000 ? 5 : 9;
+    check_sort(context(), from_integers(SCL_S32, keys));
   }
 }
 

@@ -143,6 +143,24 @@ TEST(HostVectors, ReduceAndScan) {
   }
 }
 
+// Lines that lie side by side take other loops, which must give the same bits.
+TEST(HostVectors, ScanAcrossAsAlong) {
+  const Context context(kHost);
+  for (const scl_dtype type : {SCL_F32, SCL_F64}) {
+    for (const Fill fill : {Fill::kNormal, Fill::kSprinkled}) {
+      const Data data = generate(type, {75, 300}, fill);
+      for (const scl_prefix prefix : {SCL_INCLUSIVE, SCL_EXCLUSIVE}) {
+        Array across;
+        Array along;
+        ok(scl_prefix_sum(across.out(), Array(context, data), prefix, 1, 0));
+        ok(scl_prefix_sum(along.out(), Array(context, gather_view(data, 0, {300, 75}, {75, 1})),
+                          prefix, 0, 0));
+        EXPECT_TRUE(same(across.read(), gather_view(along.read(), 0, {75, 300}, {300, 1})));
+      }
+    }
+  }
+}
+
 TEST(HostVectors, ScoreNeighbours) {
   const Context context(kHost);
   const auto vectors = [](scl_dtype type, int64_t count, int64_t factor) {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "api/guard.h"
+#include "engine/engine.h"
 #include "ops/staging.h"
 
 namespace scl {
@@ -192,7 +193,8 @@ Operands::Outputs Operands::perform(const std::function<void(Outputs&)>& work) {
       sorts_ && !context.runs_kernels() ? callers_flags().interrupt : nullptr;
   const auto is_in_place = [](const Output& output) { return output.is_in_place; };
   std::optional<EarlyStop> stop;
-  if (interrupt != nullptr && std::all_of(outputs_.begin(), outputs_.end(), is_in_place)) {
+  if (interrupt != nullptr && heeds_stop_ &&
+      std::all_of(outputs_.begin(), outputs_.end(), is_in_place)) {
     stop.emplace(interrupt);
   }
 
@@ -203,6 +205,7 @@ Operands::Outputs Operands::perform(const std::function<void(Outputs&)>& work) {
     if (interrupt != nullptr && !stop && output.is_in_place &&
         output.shape.elements() >= kFewestToKeep) {
       array = staging.stand_apart(*output.array);
+      if (array && writes_in_part_) make_engine(context)->copy(*array, *output.array);
       if (array) continue;
     }
     if (output.array) {

@@ -43,8 +43,10 @@ class Operands {
   }
 
   // Says that the work is a stable sort, which an interrupt may stop although it is in place.
-  Operands& sorts() {
+  // One that does not heed an EarlyStop is given a copy to write.
+  Operands& sorts(bool heeds_stop = true) {
     sorts_ = true;
+    heeds_stop_ = heeds_stop;
     return *this;
   }
 
@@ -81,7 +83,7 @@ class Operands {
 
   scl_flags flags_;
   bool waits_ = false, writes_in_part_ = false;
-  bool sorts_ = false;
+  bool sorts_ = false, heeds_stop_ = false;
   std::vector<Input> inputs_;
   std::vector<Output> outputs_;
 };

@@ -140,7 +140,7 @@ scl_status scl_sort_with(scl_array* keys_out, scl_array* values_out, scl_array k
     } else {
       operands.add_index_output(values_out, "values_out", shape, shape.dims[dim]);
     }
-    operands.run([&](const Operands::Outputs& outputs) {
+    operands.sorts(!key_order.has_bit_range()).run([&](const Operands::Outputs& outputs) {
       arrays.keys_out = outputs[0];
       arrays.values_out = outputs[1];
       sort_along(dim, key_order, arrays);

@@ -22,8 +22,11 @@ uint64_t spacing_of(const Axis& axis) { return uint64_t(std::abs(axis.in_stride)
 LineWalk LineWalk::of(const Layout& in, const Layout& weights, int dim) {
   LineWalk walk{{{1, 0, 0, 1}, {}, 1, 0, dim == SCL_ALL_DIMS ? 1 : 0}};
   if (walk.is_whole != 0 && in.shape.elements() == 0) return dense(0, 1, true);
+  if (in.shape.ndims == 1 && in.shape.dims[0] > 1) {
+    walk.along = {in.shape.dims[0], in.strides[0], weights.strides[0], 1};
+    return walk;
+  }
   std::vector<Axis> axes;
-  axes.reserve(SCL_MAX_DIMS);
   int64_t index_stride = 1;
   for (int d = 0; d < in.shape.ndims; ++d) {
     const Axis axis{in.shape.dims[d], in.strides[d], weights.strides[d], index_stride};

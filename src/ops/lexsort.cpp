@@ -1,29 +1,76 @@
 #include "ops/lexsort.h"
 
+#include "ops/compact.h"
+
 namespace scl {
+namespace {
+
+using FieldAt = std::vector<Field>::const_iterator;
+
+// The fields before `end` that fill one word, from this one on.
+FieldAt word_before(FieldAt first, FieldAt end) {
+  for (int bits = 0; end != first && bits + (end - 1)->bits <= 64;) bits += (--end)->bits;
+  return end;
+}
+
+// Packs the fields, in the order of `indices` if that `is_ordered`, and gives the job that sorts
+// them.
+SortJob job_for_word(const Steps& steps, Array& words, const Array& indices, int64_t length,
+                     FieldAt begin, FieldAt end, bool is_ordered) {
+  const int64_t count = indices.shape().elements();
+  int bits = 0;
+  for (auto field = begin; field != end; ++field) bits += field->bits;
+  words = Array();  // so that the pool can use its memory again
+  words = steps.make(word_type_for(bits), count);
+  steps.engine().pack(
+      {Indices(words), {begin, end}, length, count, is_ordered ? Indices(indices) : Indices()});
+  return {{{length, count / length}, KeyOrder{}, words.type->bytes, words.span()},
+          words.span(),
+          is_ordered ? Payload::kValues : Payload::kPositions,
+          indices.type->bytes,
+          is_ordered ? indices.span() : Span(),
+          indices.span()};
+}
+
+// Sorts one line by its first word, and only the rows that tie by its second. It waits.
+void order_by_two_words(const Steps& steps, const Array& indices, const std::vector<Field>& fields,
+                        FieldAt second) {
+  const int64_t count = indices.shape().elements();
+  Array words;
+  steps.engine().sort(job_for_word(steps, words, indices, count, fields.begin(), second, false));
+  std::optional<Array> offsets;
+  {
+    Compaction heads(steps, Relation::kDiffers, words);
+    if (heads.count() == count) return;
+    offsets = heads.offsets(index_type_for(count));
+    heads.run();
+  }
+  const SortJob job = job_for_word(steps, words, indices, count, second, fields.end(), true);
+  const int64_t ties = offsets->shape().elements() - 1;
+  steps.engine().sort_segments(
+      job.with_rows(job.cut_by(Rows::Cut::kOffsets, Indices(*offsets), ties)), true);
+}
+
+}  // namespace
 
 const DType& word_type_for(int bits) {
   return dtype(bits <= 8 ? SCL_U8 : bits <= 16 ? SCL_U16 : bits <= 32 ? SCL_U32 : SCL_U64);
 }
 
-// Each sort is stable, so the words are sorted from the least significant.
+// Each sort is stable, so the words are sorted from the least significant. Waiting costs the host
+// nothing, so there two words go the other way, which often leaves the second little to do.
 void order_by_fields(const Steps& steps, const Array& indices, int64_t length,
                      const std::vector<Field>& fields) {
-  const int64_t count = indices.shape().elements();
+  const auto last = word_before(fields.begin(), fields.end());
+  if (!indices.context->runs_kernels() && length == indices.shape().elements() &&
+      last != fields.begin() && word_before(fields.begin(), last) == fields.begin()) {
+    return order_by_two_words(steps, indices, fields, last);
+  }
   for (auto end = fields.end(); end != fields.begin();) {
-    const bool is_first = end == fields.end();
-    auto begin = end;
-    int bits = 0;
-    while (begin != fields.begin() && bits + (begin - 1)->bits <= 64) bits += (--begin)->bits;
-    const Array words = steps.make(word_type_for(bits), count);
-    steps.engine().pack(
-        {Indices(words), {begin, end}, length, count, is_first ? Indices() : Indices(indices)});
-    steps.engine().sort({{{length, count / length}, KeyOrder{}, words.type->bytes, words.span()},
-                         words.span(),
-                         is_first ? Payload::kPositions : Payload::kValues,
-                         indices.type->bytes,
-                         is_first ? Span() : indices.span(),
-                         indices.span()});
+    const auto begin = word_before(fields.begin(), end);
+    Array words;
+    steps.engine().sort(
+        job_for_word(steps, words, indices, length, begin, end, end != fields.end()));
     end = begin;
   }
 }

@@ -64,16 +64,20 @@ struct BitFolds {
   uint64_t (*scan)(uint64_t* out, const std::byte* in, int64_t count, uint64_t sign, uint64_t sum,
                    bool is_exclusive);
 
+  // The same down `count` columns, from 0.
+  void (*scan_columns)(uint64_t* out, const std::byte* in, int64_t count, int64_t rows,
+                       int64_t stride, uint64_t sign, bool is_exclusive);
+
   // The rest are for 4 or 8 bytes.
 
   // Copies all but the last few marked elements, or with no `in` their positions.
   Progress (*compress)(std::byte* out, const std::byte* in, int64_t begin, int64_t end,
                        Marks marks) = nullptr;
 
-  // Copies those below `cut` to `lows` and the others to `highs`, and returns how many are below.
-  // Both have room for all, and `lows` may be `in`.
+  // Copies those that are below `cut` after an XOR with `flip` to `lows`, and the others to
+  // `highs`. It returns how many are below. Both have room for all, and `lows` may be `in`.
   int64_t (*split)(std::byte* lows, std::byte* highs, const std::byte* in, int64_t count,
-                   uint64_t cut) = nullptr;
+                   uint64_t cut, uint64_t flip) = nullptr;
 };
 
 // The most columns that are reduced together.

@@ -5,23 +5,12 @@
 
 #include "engine/host/bit_folds.h"
 #include "engine/host/integers.h"
+#include "engine/host/key_loops.h"
 
 namespace scl::host {
 namespace {
 
 constexpr int64_t kFlagBlock = 2048;
-
-// Sets the flag of each key that descends from the one before it, or else of each that differs.
-template <class Key, bool kFloat>
-FOR_EACH_VECTOR_WIDTH void flag_steps(uint8_t* __restrict flags, const Key* keys, int64_t count,
-                                      bool descents, KeyCodec<Key, kFloat> codec) {
-  const Key counts_rises = descents ? 0 : 1;
-  for (int64_t i = 0; i < count; ++i) {
-    const Key before = codec.encode(keys[i - 1]);
-    const Key own = codec.encode(keys[i]);
-    flags[i] |= uint8_t(Key(own < before) | (Key(own != before) & counts_rises));
-  }
-}
 
 template <class Key>
 void flag_nonzeros(uint8_t* __restrict flags, const Key* keys, int64_t count, Key magnitude) {
@@ -59,10 +48,9 @@ class HeadFlagger {
     const bool descents = job_.relation == Relation::kDescends;
     const int64_t skipped = begin == 0 ? 1 : 0;
     const auto add = [&](const Column& column, const std::byte* bytes) {
-      with_codec(column.bytes, column.order, [&](auto codec) {
-        const auto* keys = reinterpret_cast<const decltype(codec.ordered_nan())*>(bytes);
-        flag_steps(flags + skipped, keys + begin + skipped, count - skipped, descents, codec);
-      });
+      KeyLoops::of(column.bytes, column.order)
+          .flag_steps(flags + skipped, bytes + (begin + skipped) * column.bytes, count - skipped,
+                      descents, column.order);
     };
     std::fill_n(flags, count, 0);
     flags[0] = uint8_t(skipped);
@@ -82,6 +70,23 @@ class HeadFlagger {
   const std::byte* keys_;
   const std::byte* minor_;
 };
+
+int64_t count_flags(const uint8_t* flags, int64_t size) {
+  return BitFolds::of(1).tally(reinterpret_cast<const std::byte*>(flags), size,
+                               BitTest::is_exactly(1));
+}
+
+// For a block with few gaps, such as the repeats among keys that are nearly all distinct.
+void copy_between_gaps(std::byte* to, const std::byte* from, int64_t bytes, const uint8_t* flags,
+                       int64_t size) {
+  for (int64_t begin = 0; begin < size;) {
+    const auto* gap =
+        static_cast<const uint8_t*>(std::memchr(flags + begin, 0, size_t(size - begin)));
+    const int64_t end = gap == nullptr ? size : gap - flags;
+    to = std::copy(from + begin * bytes, from + end * bytes, to);
+    begin = end + 1;
+  }
+}
 
 // Lists the positions of a block's flags, and returns how many they are.
 int64_t list_flags(uint64_t* found, const uint8_t* flags, int64_t first, int64_t size) {
@@ -119,7 +124,7 @@ HeadFlags HostEngine::flag_heads(const HeadFlagJob& job) {
   parallel_ranges(job.count, kGrain, [&](int64_t begin, int64_t end) {
     int64_t count = 0;
     flagger.for_each_block(begin, end, [&](const uint8_t* flags, int64_t /*first*/, int64_t size) {
-      count += int64_t(BitFolds::of(1).sum(reinterpret_cast<const std::byte*>(flags), size, 0));
+      count += count_flags(flags, size);
     });
     counts[begin / kGrain] = count;
   });
@@ -151,6 +156,15 @@ void HostEngine::compact(const HeadFlags& flags, const CompactJob& job) {
     int64_t place = earlier[range];
     if (!runs && (place == earlier[range + 1] || (place >= job.room && !lengths))) return;
     flagger.for_each_block(begin, end, [&](const uint8_t* set, int64_t first, int64_t size) {
+      if (to != nullptr && !positions && !lengths && !runs) {
+        const int64_t count = count_flags(set, size);
+        if (size - count <= size / 32 && place + count <= job.room) {
+          copy_between_gaps(to + place * record_bytes, from + first * record_bytes, record_bytes,
+                            set, size);
+          place += count;
+          return;
+        }
+      }
       uint64_t found[kFlagBlock];
       if (runs) {
         auto run = uint64_t(place - 1);

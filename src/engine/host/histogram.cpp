@@ -15,22 +15,30 @@ bool HostEngine::count_keys(const BoundsJob& job) {
   const Integers keys(mapper, job.keys, job.order.flip != 0 ? -job.key_bytes : job.key_bytes);
   const Integers counts(mapper, job.counts);
   const int64_t pitch = round_up(job.count + 1, 16);  // the last takes the keys outside the range
-  auto* tables = mapper.scratch<uint32_t>(parts * pitch);
+  // Neighbours that share a count would wait for each other, so few counts come in four copies.
+  const int64_t copies = pitch <= 2048 && job.length >= 32 * pitch ? 4 : 1;
+  auto* tables = mapper.scratch<uint32_t>(parts * copies * pitch);
   parallel_for(parts, [&](int64_t part) {
-    uint32_t* table = tables + part * pitch;
-    std::fill_n(table, pitch, 0);
+    uint32_t* table = tables + part * copies * pitch;
+    std::fill_n(table, copies * pitch, 0);
+    const auto last = uint64_t(job.count);
+    const int64_t step = copies > 1 ? pitch : 0;
     const int64_t end = job.length * (part + 1) / parts;
     for (int64_t begin = job.length * part / parts; begin < end; begin += kBlock) {
       Cancellable::check();
       uint64_t room[kBlock];
       const int64_t size = std::min(kBlock, end - begin);
       const uint64_t* own = keys.as_wide(room, begin, size);
-#pragma GCC unroll 4
-      for (int64_t i = 0; i < size; ++i) ++table[std::min(own[i], uint64_t(job.count))];
+      int64_t i = 0;
+      for (; i + 4 <= size; i += 4) {
+        for (int64_t copy = 0; copy < 4; ++copy)
+          ++table[copy * step + std::min(own[i + copy], last)];
+      }
+      for (; i < size; ++i) ++table[std::min(own[i], last)];
     }
   });
   parallel_ranges(job.count, kGrain, [&](int64_t begin, int64_t end) {
-    for (int64_t part = 1; part < parts; ++part) {
+    for (int64_t part = 1; part < parts * copies; ++part) {
       for (int64_t key = begin; key < end; ++key) tables[key] += tables[part * pitch + key];
     }
     for (; begin < end; begin += kBlock) {

@@ -17,11 +17,14 @@ struct MarkTally {
   bool has_last_nan = false;  // a NaN, where those come last
 };
 
-struct Slice {
-  int64_t start, count;
-
-  int64_t end() const { return start + count; }
-};
+// Whether sorted keys may include zeros or NaNs, whose order a merge by vectors would not keep.
+template <class Key, bool kFloat>
+bool may_have_ambiguous(const Key* keys, int64_t count, KeyCodec<Key, kFloat> codec) {
+  if (!kFloat || count == 0) return false;
+  const Key last = keys[count - 1];
+  return codec.is_nan(keys[0]) || codec.is_nan(last) ||
+         (codec.encode(keys[0]) <= codec.kOrderedZero && codec.encode(last) >= codec.kOrderedZero);
+}
 
 struct KeyLoops {
   static constexpr int64_t kSearches = 128;
@@ -56,9 +59,9 @@ struct KeyLoops {
 
   // The rest are for keys of 4 or 8 bytes, and keep no order among equal ones.
 
-  // Merges two sorted slices that have no -0 and no NaN.
-  void (*merge)(std::byte* out, const std::byte* keys, Slice first, Slice second,
-                const KeyOrder& order) = nullptr;
+  // Merges two sorted runs that have no -0 and no NaN.
+  void (*merge)(std::byte* out, const std::byte* first, int64_t first_count,
+                const std::byte* second, int64_t second_count, const KeyOrder& order) = nullptr;
 
   // Sorts kLines adjacent lines. At a -0 or a NaN it returns false, having written whole lines or
   // nothing.

@@ -2,6 +2,7 @@
 // search along its diagonal.
 #include <algorithm>
 
+#include "engine/host/key_loops.h"
 #include "engine/host/primitives.h"
 
 namespace scl::host {
@@ -40,13 +41,33 @@ void merge_lines(Mapper& mapper, const MergeJob& job, KeyCodec<Key, kFloat> code
   const auto move_keys = mover(job.keys_out, job.keys, job.other_keys, job.key_bytes);
   const auto move_values = mover(job.values_out, job.values, job.other_values, job.value_bytes);
 
-  parallel_ranges(job.length + job.other_length, kMergeBlock, [&](int64_t begin, int64_t end) {
-    int64_t cut = std::max<int64_t>(begin - job.other_length, 0);
-    for (int64_t high = std::min(begin, job.length); cut < high;) {
+  // How many of the result's first `count` come from the first line.
+  const auto cut_at = [&](int64_t count) {
+    int64_t cut = std::max<int64_t>(count - job.other_length, 0);
+    for (int64_t high = std::min(count, job.length); cut < high;) {
       const int64_t middle = (cut + high) / 2;
-      const bool is_taken = codec.encode(first[middle]) <= codec.encode(second[begin - 1 - middle]);
+      const bool is_taken = codec.encode(first[middle]) <= codec.encode(second[count - 1 - middle]);
       cut = is_taken ? middle + 1 : cut;
       high = is_taken ? high : middle;
+    }
+    return cut;
+  };
+  const auto merge = KeyLoops::of(sizeof(Key), job.order).merge;
+  std::byte* keys_out = mapper.map(job.keys_out, job.key_bytes);
+  const bool takes_vectors =
+      merge != nullptr && keys_out != nullptr && job.values_out.storage == nullptr;
+
+  parallel_ranges(job.length + job.other_length, kMergeBlock, [&](int64_t begin, int64_t end) {
+    const int64_t cut = cut_at(begin);
+    // The cuts of lines that are not sorted may be in any order.
+    const int64_t of_first = takes_vectors ? cut_at(end) - cut : -1;
+    const int64_t of_second = end - begin - of_first;
+    if (of_first >= 0 && of_second >= 0 && !may_have_ambiguous(first + cut, of_first, codec) &&
+        !may_have_ambiguous(second + (begin - cut), of_second, codec)) {
+      return merge(keys_out + begin * job.key_bytes,
+                   reinterpret_cast<const std::byte*>(first + cut), of_first,
+                   reinterpret_cast<const std::byte*>(second + (begin - cut)), of_second,
+                   job.order);
     }
     uint8_t is_second[kMergeBlock];
     const int64_t count = end - begin;

@@ -7,6 +7,9 @@ namespace {
 
 constexpr int64_t kCacheLine = 64;
 
+// With fewer keys for each thread than this, long tiles would be too few to share evenly.
+constexpr int64_t kShortTiles = 8 * kMostBuckets * kMeanRun;
+
 // Where each key of a tile goes. With ranks known beforehand, no write waits for the one before it.
 struct Places {
   int64_t start, count;
@@ -30,7 +33,8 @@ Multisplit::Multisplit(const Line& line, const Workers& workers, int64_t buckets
     : line_(line),
       workers_(workers),
       buckets_(buckets),
-      tile_length_(buckets * kMeanRun),
+      tile_length_(buckets *
+                   (line.length < workers.threads() * kShortTiles ? kLeastMeanRun : kMeanRun)),
       tiles_(ceil_div(line.length, tile_length_)) {
   workers.for_each(tiles_, [&](int64_t tile, int64_t worker) {
     if (!workers.must_stop()) group_tile(tile, classify, workers.thread_scratch(worker));

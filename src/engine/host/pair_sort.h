@@ -54,11 +54,16 @@ void sort_positions(PositionWords order, PositionAt position_at, const Key* keys
   const bool are_exact = fill_words(order, position_at, keys, codec);
   sort_words(order.words, order.count, stop);
   if (are_exact || EarlyStop::is_due(stop)) return;
-  for (int64_t first = 0, end = 0; first < order.count; first = end) {
+  const auto tie = [mask = order.mask()](uint64_t a, uint64_t b) { return (a ^ b) <= mask; };
+  for (int64_t end = 0; end < order.count;) {
+    const int64_t first =
+        std::adjacent_find(order.words + end, order.words + order.count, tie) - order.words;
+    if (first == order.count) return;
+    end = first;
     const uint64_t limit = order.words[first] | order.mask();
     while (end < order.count && order.words[end] <= limit) ++end;
     const PositionWords ties{order.words + first, end - first, order.position_bits};
-    if (ties.count > 1) sort_positions(ties, ties, keys, codec, stop);
+    sort_positions(ties, ties, keys, codec, stop);
   }
 }
 

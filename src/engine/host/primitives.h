@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <map>
+#include <memory_resource>
 
 #include "core/cancel.h"
 #include "core/integers.h"
@@ -62,7 +64,11 @@ class Mapper {
 
  private:
   Context& context_;
-  std::map<Storage, std::shared_ptr<std::byte>> mapped_;
+  // A small call would spend much of its time allocating these.
+  std::array<std::byte, 512> first_nodes_;
+  std::pmr::monotonic_buffer_resource nodes_{first_nodes_.data(), first_nodes_.size(),
+                                             std::pmr::new_delete_resource()};
+  std::pmr::map<Storage, std::shared_ptr<std::byte>> mapped_{&nodes_};
 };
 
 template <int kBytes>
@@ -145,6 +151,7 @@ class HostEngine final : public Engine {
   void cast(const CastJob& job) override;
   void bring_within(const WithinJob& job) override;
   void gather(const GatherJob& job) override;
+  bool gather_and_check(const GatherJob& job, int64_t count) override;
   void combine_indices(const CombineJob& job) override;
   bool pack(const PackJob& job) override;
   void unpack(const UnpackJob& job) override;
@@ -153,6 +160,7 @@ class HostEngine final : public Engine {
   void reduce(const ReduceJob& job) override;
   void reduce_segments(const RowReduceJob& job) override;
   void prefix_sum(const PrefixJob& job) override;
+  bool prefix_sum_across(const PrefixJob& job, int64_t inner) override;
   void find_nearest(const NearestJob& job) override;
 
  private:

@@ -1,4 +1,4 @@
-// Partitions one line that fits a cache, by vector splits at sampled pivots.
+// Partitions one line on one thread, by vector splits at sampled pivots.
 #pragma once
 
 #include "engine/host/primitives.h"

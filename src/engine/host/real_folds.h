@@ -42,6 +42,11 @@ struct RealFolds {
     bool (*finish_columns)(Real* out, const double* high, const double* low, int64_t count,
                            double divisor);
 
+    // Writes running sums down `count` columns, as running_sums.cpp does along a line. It returns
+    // false where one of f64 needs more care.
+    bool (*scan_rows)(Real* out, const Real* in, int64_t count, int64_t rows, int64_t stride,
+                      bool is_exclusive);
+
     // Gives every NaN the same bits.
     void (*narrow)(Real* out, const double* numbers, int64_t count);
   };

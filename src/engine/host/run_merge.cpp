@@ -1,5 +1,6 @@
 // The runs are cut into pieces of the output that fit a cache. There each piece takes all the
-// levels of a tree of two-way merges, so the line passes through memory once.
+// levels of a tree of two-way merges, so the line passes through memory once. For that, the runs
+// are first guessed from a few keys, and each piece checks its own parts of them.
 #include "engine/host/run_merge.h"
 
 #include <atomic>
@@ -12,27 +13,43 @@ namespace scl::host {
 namespace {
 
 constexpr int64_t kMostRuns = 128;
-constexpr int64_t kLeastMeanRun = 1024;
+constexpr int64_t kKeysForEachRun = 1024;
 constexpr int64_t kPieceBytes = 512 << 10;
 
-// Where each run starts, and then the line's end. It is empty if the runs are too many.
-std::vector<int64_t> find_runs(const Line& line, const KeyOrder& order, const Workers& workers) {
-  const auto find_fall = KeyLoops::of(line.to.key_bytes, order).find_fall;
-  const int64_t most = std::min(kMostRuns, line.length / kLeastMeanRun);
-  // Most lines fall twice in their first few keys, before any thread is woken.
+struct Slice {
+  int64_t start, count;
+
+  int64_t end() const { return start + count; }
+};
+
+// Most lines fall twice in their first few keys, before any thread is woken.
+bool may_have_few_runs(const Line& line, const KeyOrder& order) {
   constexpr int64_t kFirstFew = 32;
-  if (most < 2) return {};
-  const int64_t first_fall = find_fall(line.from.keys, 1, kFirstFew, order);
-  if (first_fall < kFirstFew &&
-      find_fall(line.from.keys, first_fall + 1, kFirstFew, order) < kFirstFew)
-    return {};
+  if (line.length < 2 * kKeysForEachRun) return false;
+  const auto find_fall = KeyLoops::of(line.to.key_bytes, order).find_fall;
+  const int64_t first = find_fall(line.from.keys, 1, kFirstFew, order);
+  return first == kFirstFew || find_fall(line.from.keys, first + 1, kFirstFew, order) == kFirstFew;
+}
+
+// Where each run starts, and then the line's end. It is empty if the runs are too many. A guess
+// reads only the blocks that end below their start.
+template <class Key, bool kFloat>
+std::vector<int64_t> find_runs(const Line& line, KeyCodec<Key, kFloat> codec,
+                               const Workers& workers, bool guesses) {
+  constexpr int64_t kBlock = 512;
+  const KeyOrder order = codec.order();
+  const auto find_fall = KeyLoops::of(sizeof(Key), order).find_fall;
+  const Key* keys = line.from.keys_as<Key>();
+  const int64_t most = std::min(kMostRuns, line.length / kKeysForEachRun);
   std::vector<int64_t> borders(static_cast<size_t>(most));
   std::atomic<int64_t> count{1};
-  workers.for_ranges(line.length, 16 * kGrain, [&](int64_t begin, int64_t end) {
-    for (begin = std::max<int64_t>(begin, 1); count <= most; ++begin) {
-      begin = find_fall(line.from.keys, begin, end, order);
-      if (begin >= end) return;
-      if (const int64_t number = count++; number < most) borders[number] = begin;
+  workers.for_ranges(line.length - 1, 16 * kGrain, [&](int64_t begin, int64_t end) {
+    for (; begin < end && count <= most; begin += kBlock) {
+      const int64_t last = std::min(begin + kBlock, end);
+      if (guesses && codec.encode(keys[begin]) <= codec.encode(keys[last])) continue;
+      for (int64_t at = begin; (at = find_fall(line.from.keys, at + 1, last + 1, order)) <= last;) {
+        if (const int64_t number = count++; number < most) borders[number] = at;
+      }
     }
   });
   if (count > most) return {};
@@ -80,28 +97,37 @@ void merge_stably(Key* out, uint8_t* of_b, const Key* keys, Slice first, Slice s
 template <class Key, bool kFloat>
 class RunMerge {
  public:
-  RunMerge(const Line& line, const KeyOrder& order, std::vector<int64_t> borders)
+  RunMerge(const Line& line, KeyCodec<Key, kFloat> codec, std::vector<int64_t> borders)
       : line_(line),
         keys_(line.from.keys_as<Key>()),
-        order_(order),
-        codec_(order),
+        order_(codec.order()),
+        codec_(codec),
         borders_(std::move(borders)),
         runs_(int64_t(borders_.size()) - 1),
         longest_(std::min(line.length, kPieceBytes / (line.to.key_bytes + line.to.value_bytes))) {}
 
-  void run(const Workers& workers) {
+  // Returns false if a run turns out not to be one.
+  bool run(const Workers& workers) {
     const std::vector<int64_t> cuts = cut_runs();
+    if (!std::equal(cuts.begin(), cuts.end() - runs_, cuts.begin() + runs_, std::less_equal<>()))
+      return false;
+    std::atomic<bool> has_failed{false};
     const int64_t values_at = round_up(longest_ * line_.to.key_bytes, 64);
     const int64_t flags_at = values_at + longest_ * line_.to.value_bytes;
     const int64_t each = round_up(flags_at + longest_, 64);
     const std::unique_ptr<std::byte[]> scratch(new std::byte[size_t(workers.threads() * each)]);
     workers.for_each(int64_t(cuts.size()) / runs_ - 1, [&](int64_t piece, int64_t worker) {
+      if (has_failed || !are_sorted(&cuts[piece * runs_], &cuts[(piece + 1) * runs_])) {
+        has_failed = true;
+        return;
+      }
       std::byte* own = scratch.get() + worker * each;
       merge_piece(&cuts[piece * runs_], &cuts[(piece + 1) * runs_],
                   {own, line_.has_payload() ? own + values_at : nullptr, line_.to.key_bytes,
                    line_.to.value_bytes},
                   reinterpret_cast<uint8_t*>(own + flags_at));
     });
+    return !has_failed;
   }
 
  private:
@@ -142,14 +168,13 @@ class RunMerge {
     return cuts;
   }
 
-  // The vectors keep no order among equal keys.
-  bool shows_ties(const Items& items, Slice slice) const {
-    if (!kFloat || line_.has_payload()) return line_.has_payload();
-    const Key first = items.keys_as<Key>()[slice.start];
-    const Key last = items.keys_as<Key>()[slice.end() - 1];
-    return codec_.is_nan(first) || codec_.is_nan(last) ||
-           (codec_.encode(first) <= codec_.kOrderedZero &&
-            codec_.encode(last) >= codec_.kOrderedZero);
+  bool are_sorted(const int64_t* begins, const int64_t* ends) const {
+    const auto find_fall = KeyLoops::of(sizeof(Key), order_).find_fall;
+    for (int64_t r = 0; r < runs_; ++r) {
+      const int64_t second = std::max(begins[r], borders_[r] + 1);
+      if (find_fall(line_.from.keys, second, ends[r], order_) < ends[r]) return false;
+    }
+    return true;
   }
 
   void merge_two(const Items& from, const Items& to, Slice a, Slice b, uint8_t* flags) const {
@@ -157,11 +182,13 @@ class RunMerge {
     if (b.count == 0 || codec_.encode(keys[a.end() - 1]) <= codec_.encode(keys[b.start])) {
       copy_part({from + a.start, to, a.count}, 0, a.count);
       copy_part({from + b.start, to + a.count, b.count}, 0, b.count);
-    } else if (shows_ties(from, a) || shows_ties(from, b)) {
+    } else if (line_.has_payload() || may_have_ambiguous(keys + a.start, a.count, codec_) ||
+               may_have_ambiguous(keys + b.start, b.count, codec_)) {
       merge_stably(to.keys_as<Key>(), flags, keys, a, b, codec_);
       if (line_.has_payload()) follow_merge(from, to, a, b, flags);
     } else {
-      KeyLoops::of(sizeof(Key), order_).merge(to.keys, from.keys, a, b, order_);
+      KeyLoops::of(sizeof(Key), order_)
+          .merge(to.keys, (from + a.start).keys, a.count, (from + b.start).keys, b.count, order_);
     }
   }
 
@@ -198,10 +225,15 @@ class RunMerge {
 };
 
 template <class Key, bool kFloat>
-void merge_found(const Line& line, const KeyOrder& order, KeyCodec<Key, kFloat> /*codec*/,
-                 std::vector<int64_t>& borders, const Workers& workers) {
-  if constexpr (sizeof(Key) >= 4)
-    RunMerge<Key, kFloat>(line, order, std::move(borders)).run(workers);
+bool find_and_merge(const Line& line, KeyCodec<Key, kFloat> codec, const Workers& workers) {
+  if constexpr (sizeof(Key) >= 4) {
+    for (const bool guesses : {true, false}) {
+      std::vector<int64_t> borders = find_runs(line, codec, workers, guesses);
+      if (borders.empty()) return false;
+      if (RunMerge(line, codec, std::move(borders)).run(workers)) return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -209,11 +241,11 @@ void merge_found(const Line& line, const KeyOrder& order, KeyCodec<Key, kFloat> 
 bool merge_runs(const Line& line, const KeyOrder& order, const Workers& workers) {
   const bool has_own_values = line.from.values != nullptr && line.from.values != line.to.values;
   if (line.from.keys == line.to.keys || (line.has_payload() && !has_own_values)) return false;
-  std::vector<int64_t> borders = find_runs(line, order, workers);
-  if (borders.empty()) return false;
+  if (!may_have_few_runs(line, order)) return false;
+  bool is_merged = false;
   with_codec(line.to.key_bytes, order,
-             [&](auto codec) { merge_found(line, order, codec, borders, workers); });
-  return true;
+             [&](auto codec) { is_merged = find_and_merge(line, codec, workers); });
+  return is_merged;
 }
 
 }  // namespace scl::host

@@ -6,7 +6,7 @@
 
 namespace scl::host {
 
-// For keys of 4 or 8 bytes. It returns false, having written nothing, for any other line, for one
+// For keys of 4 or 8 bytes. It returns false, with the input as it was, for any other line, for one
 // in place, and for one whose payload is its positions.
 bool merge_runs(const Line& line, const KeyOrder& order, const Workers& workers);
 

@@ -1,5 +1,6 @@
 // The host's running sums. kernels/reduce/running_sums.cl explains how those of real numbers are
 // kept from falling.
+#include <atomic>
 #include <vector>
 
 #include "engine/host/folds.h"
@@ -193,6 +194,51 @@ class RealScanner {
 };
 
 }  // namespace
+
+// A vector holds one element of each of several lines. Longer lines are summed in chunks, which
+// threads share, and which round in another way.
+bool HostEngine::prefix_sum_across(const PrefixJob& job, int64_t inner) {
+  constexpr int64_t kFewestColumns = 8;
+  const scl_dtype type = job.in_type->id;
+  const bool are_integers =
+      job.family() == Family::kIntegers && type != SCL_B8 && job.out_type->bytes == 8;
+  const bool are_reals =
+      job.in_type == job.out_type && !job.skips_nan &&
+      (type == SCL_F32 || (type == SCL_F64 && job.in.storage != job.out.storage));
+  if (inner < kFewestColumns || job.length > kChunk || (!are_integers && !are_reals)) return false;
+  Mapper mapper(context_);
+  const IntegerTotals totals(mapper, job);
+  // There are strips enough for all threads, where the lines allow.
+  const int64_t width = std::clamp<int64_t>(round_up(job.lines / thread_count(), 64), 64, kStrip);
+  const int64_t strips = ceil_div(inner, width);
+  const auto scan = [&](int64_t strip) {
+    const int64_t column = strip % strips * width;
+    const int64_t count = std::min(width, inner - column);
+    const int64_t start = strip / strips * job.length * inner + column;
+    std::byte* out = totals.out().address(start);
+    const std::byte* in = totals.in().address(start);
+    if (are_integers) {
+      totals.folds().scan_columns(reinterpret_cast<uint64_t*>(out), in, count, job.length, inner,
+                                  totals.sign(), job.is_exclusive);
+      return true;
+    }
+    const auto as = [&](const auto& folds, auto zero) {
+      using Real = decltype(zero);
+      return folds.scan_rows(reinterpret_cast<Real*>(out), reinterpret_cast<const Real*>(in), count,
+                             job.length, inner, job.is_exclusive);
+    };
+    return type == SCL_F32 ? as(real_folds().f32, 0.0F) : as(real_folds().f64, 0.0);
+  };
+  std::atomic<bool> are_sound{true};
+  parallel_ranges(job.lines / inner * strips, ceil_div(kChunk, std::min(width, inner) * job.length),
+                  [&](int64_t begin, int64_t end) {
+                    for (; begin < end && are_sound; ++begin) {
+                      if (!scan(begin)) are_sound = false;
+                    }
+                  });
+  if (are_sound) context_.log().note("path: host prefix sum, across lines");
+  return are_sound;
+}
 
 void HostEngine::prefix_sum(const PrefixJob& job) {
   context_.log().note("path: host prefix sum");

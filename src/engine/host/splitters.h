@@ -17,6 +17,8 @@ class Splitters {
  public:
   Splitters(const Line& line, KeyCodec<Key, kFloat> codec, int64_t oversampling) : codec_(codec) {
     const int64_t wanted = std::clamp<int64_t>(line.length / kLeastMeanBucket, 2, kMostBuckets);
+    // The other threads wait for the sample, so a short line has a small one.
+    oversampling = std::min(oversampling, std::max<int64_t>(line.length / (wanted * 512), 8));
     const std::vector<Key> sample = sorted_sample(line, codec, wanted * oversampling);
 
     greatest_.fill(kLastOrdered);
@@ -27,6 +29,10 @@ class Splitters {
     }
     tabulate();
     add_bucket(kLastOrdered);
+    // Where no cell has two splitters, the cells' own borders serve as well, and need no search.
+    bool has_ties = false;
+    for (int64_t b = 0; b < buckets_; ++b) has_ties |= has_one_key(b);
+    if (first_step_ == 1 && !has_ties && wanted >= 16) first_step_ = 0;
   }
 
   int64_t buckets() const { return buckets_; }
@@ -35,12 +41,17 @@ class Splitters {
 
   // A table gives the first bucket of a key's cell, and a binary search does the rest. Its few
   // steps are the same for all keys, so that they have no branch and overlap.
-  FOR_EACH_VECTOR_WIDTH void classify(const Key* keys, int64_t count, uint8_t* out) const {
+  UP_TO_512_BITS void classify(const Key* keys, int64_t count, uint8_t* out) const {
     std::array<Key, kMeanRun> ordered_keys;
     std::array<Index, kMeanRun> found;
     for (int64_t i = 0; i < count; ++i) {
       ordered_keys[i] = codec_.encode(keys[i]);
       found[i] = Index(cell_of(ordered_keys[i]));
+    }
+    if (first_step_ == 0) {
+#pragma GCC unroll 4
+      for (int64_t i = 0; i < count; ++i) out[i] = first_bucket_[found[i]];
+      return;
     }
     for (int64_t i = 0; i < count; ++i) found[i] = first_bucket_[found[i]];
     for (Index step = first_step_; step > 0; step /= 2) {
@@ -59,14 +70,25 @@ class Splitters {
     if (buckets_ == 0 || greatest > greatest_[buckets_ - 1]) greatest_[buckets_++] = greatest;
   }
 
-  // Cells are equal slices of the range from the first splitter to the last.
+  // Cells are equal slices of the range from the first splitter to the last, less the widest gap
+  // between two. Floats of both signs have most of their range in that.
   Key cell_of(Key ordered) const {
-    return (std::min(std::max(ordered, low_), high_) - low_) >> shift_;
+    const Key before_gap = std::min(std::max(ordered, low_), gap_low_) - low_;
+    return (before_gap + (std::min(std::max(ordered, gap_high_), high_) - gap_high_)) >> shift_;
   }
 
   void tabulate() {
     low_ = greatest_[0];
     high_ = greatest_[buckets_ - 1];
+    gap_low_ = gap_high_ = high_;
+    for (int64_t b = 1; b < buckets_; ++b) {
+      if (greatest_[b] - greatest_[b - 1] <= gap_high_ - gap_low_) continue;
+      gap_low_ = greatest_[b - 1];
+      gap_high_ = greatest_[b];
+    }
+    // It keeps enough to lie between two cells.
+    gap_low_ += std::min<Key>(gap_high_ - gap_low_,
+                              (gap_low_ - low_ + (high_ - gap_high_)) >> (kCellBits - 3));
     while (cell_of(high_) >> kCellBits != 0) ++shift_;
     int64_t b = 0;
     for (Key cell = 0; cell <= cell_of(high_); ++cell) {
@@ -79,7 +101,7 @@ class Splitters {
   KeyCodec<Key, kFloat> codec_;
   int64_t buckets_ = 0;
   std::array<Key, 2 * kMostBuckets> greatest_;  // of each bucket; a search may read past the last
-  Key low_ = 0, high_ = 0;
+  Key low_ = 0, gap_low_ = 0, gap_high_ = 0, high_ = 0;
   int shift_ = 0;
   std::array<uint8_t, 1 << kCellBits> first_bucket_;
   Index first_step_ = 1;

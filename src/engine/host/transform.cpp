@@ -44,10 +44,12 @@ bool append_field(uint64_t* words, const int64_t* sources, int64_t count, const 
 
 constexpr int64_t kIndexBlock = 512;
 
-// Moves single elements, of lines that lie along the fastest dim.
+// Moves single elements, of lines that lie along the fastest dim. A gather returns whether every
+// index was within its line.
 template <class T>
-void gather_in_lines(T* to, const T* from, const Integers& indices, const GatherJob& job,
+bool gather_in_lines(T* to, const T* from, const Integers& indices, const GatherJob& job,
                      int64_t begin, int64_t end) {
+  bool are_within = true;
   const auto last = uint64_t(job.length - 1);
   int64_t line = begin / job.picks;
   int64_t pick = begin % job.picks;
@@ -55,12 +57,20 @@ void gather_in_lines(T* to, const T* from, const Integers& indices, const Gather
     const int64_t count = std::min({kIndexBlock, end - begin, job.picks - pick});
     uint64_t widened[kIndexBlock];
     const uint64_t* places = indices.as_wide(widened, job.is_per_element ? begin : pick, count);
+
     const int64_t start = line * job.length;
     if (job.scatters) {
       for (int64_t i = 0; i < count; ++i) to[start + std::min(places[i], last)] = from[begin + i];
     } else {
 #pragma GCC unroll 4
-      for (int64_t i = 0; i < count; ++i) to[begin + i] = from[start + std::min(places[i], last)];
+      for (int64_t i = 0; i < count; ++i) {
+        if (__builtin_expect(long{places[i] <= last}, 1) != 0) {
+          to[begin + i] = from[start + places[i]];
+        } else {
+          to[begin + i] = from[start + last];
+          are_within = false;
+        }
+      }
     }
     begin += count;
     pick += count;
@@ -68,6 +78,7 @@ void gather_in_lines(T* to, const T* from, const Integers& indices, const Gather
     pick = 0;
     ++line;
   }
+  return are_within;
 }
 
 // Moves the slices from `begin` up to `end` whole, each of which is `bytes` adjacent bytes.
@@ -143,6 +154,22 @@ bool HostEngine::are_known_bits(const Span& bytes, int64_t count) {
   return are;
 }
 
+// The indices of single elements are checked as they are used, which saves a pass over them.
+bool HostEngine::gather_and_check(const GatherJob& job, int64_t count) {
+  if (job.inner > 1 || job.length == 0) return Engine::gather_and_check(job, count);
+  Mapper mapper(context_);
+  const Integers indices(mapper, job.indices);
+  std::atomic<bool> are_within{true};
+  with_element(job.element_bytes, [&](auto element) {
+    auto* to = mapper.map<decltype(element)>(job.to);
+    const auto* from = mapper.map<decltype(element)>(job.from);
+    parallel_ranges(job.picks * job.outer, kGrain, [&](int64_t begin, int64_t end) {
+      if (!gather_in_lines(to, from, indices, job, begin, end)) are_within = false;
+    });
+  });
+  return are_within;
+}
+
 void HostEngine::gather(const GatherJob& job) {
   Mapper mapper(context_);
   const Integers indices(mapper, job.indices);
@@ -160,11 +187,13 @@ void HostEngine::gather(const GatherJob& job) {
   }
   with_element(are_elements ? int(slice_bytes) : job.element_bytes, [&](auto element) {
     using T = decltype(element);
-    const auto move = are_elements ? gather_in_lines<T> : gather_range<T>;
+    auto* target = reinterpret_cast<T*>(to);
+    const auto* source = reinterpret_cast<const T*>(from);
     parallel_ranges(are_elements ? slices : slices * job.inner, kGrain,
                     [&](int64_t begin, int64_t end) {
-                      move(reinterpret_cast<T*>(to), reinterpret_cast<const T*>(from), indices, job,
-                           begin, end);
+                      if (!are_elements)
+                        return gather_range(target, source, indices, job, begin, end);
+                      gather_in_lines(target, source, indices, job, begin, end);
                     });
   });
 }
@@ -191,14 +220,19 @@ bool HostEngine::pack(const PackJob& job) {
   Mapper mapper(context_);
   const Integers out(mapper, job.words);
   const Integers order(mapper, job.order);
-  std::vector<OrderedKeys> ordered_keys;
-  std::vector<const uint8_t*> valid;
-  std::vector<const std::byte*> adjacent;  // null where the keys need more than a plain read
+  struct Source {
+    OrderedKeys ordered_keys;
+    const uint8_t* valid;
+    const std::byte* adjacent;  // null where the keys need more than a plain read
+  };
+  std::vector<Source> mapped;
+  mapped.reserve(job.fields.size());
+  bool are_all_adjacent = true;
   for (const Field& field : job.fields) {
-    ordered_keys.emplace_back(mapper, field.column);
-    valid.push_back(mapper.map<uint8_t>(field.valid));
-    const bool is_plain = !order && valid.back() == nullptr;
-    adjacent.push_back(is_plain ? mapper.map(field.column.keys, field.column.bytes) : nullptr);
+    const uint8_t* valid = mapper.map<uint8_t>(field.valid);
+    const std::byte* keys = mapper.map(field.column.keys, field.column.bytes);
+    mapped.push_back({{mapper, field.column}, valid, order || valid != nullptr ? nullptr : keys});
+    are_all_adjacent &= mapped.back().adjacent != nullptr;
   }
   std::atomic<bool> is_beyond{false};
   constexpr int64_t kBatch = 2048;
@@ -207,19 +241,21 @@ bool HostEngine::pack(const PackJob& job) {
     uint64_t words[kBatch];
     std::fill_n(words, count, 0);
     int64_t sources[kBatch];
-    if (std::count(adjacent.begin(), adjacent.end(), nullptr) > 0) {
+    if (!are_all_adjacent) {
       for (int64_t i = begin; i < end; ++i) {
         sources[i - begin] = order ? i - i % job.length + int64_t(order[i]) : i;
       }
     }
     for (size_t f = 0; f < job.fields.size(); ++f) {
       const Field& field = job.fields[f];
-      if (adjacent[f] == nullptr) {
-        if (append_field(words, sources, count, field, ordered_keys[f], valid[f])) is_beyond = true;
+      const Source& source = mapped[f];
+      if (source.adjacent == nullptr) {
+        if (append_field(words, sources, count, field, source.ordered_keys, source.valid))
+          is_beyond = true;
         continue;
       }
       with_codec(field.column.bytes, field.column.order, [&](auto codec) {
-        const auto* keys = reinterpret_cast<const decltype(codec.ordered_nan())*>(adjacent[f]);
+        const auto* keys = reinterpret_cast<const decltype(codec.ordered_nan())*>(source.adjacent);
         if (append_adjacent(words, keys + begin, count, field, codec)) is_beyond = true;
       });
     }

@@ -7,6 +7,7 @@
 #include <new>
 
 #include "engine/host/avx2_sort.h"
+#include "engine/host/bin_sort.h"
 #include "engine/host/bit_folds.h"
 
 #if SORTCL_HAVE_HIGHWAY
@@ -19,21 +20,8 @@ namespace {
 // So many bytes take up to half a second, during which nothing looks at the cancel flag.
 constexpr int64_t kMostBytesAtOnce = int64_t{1} << 28;
 
-// Moves the words that are below `cut` to the front, and returns how many they are.
 template <class Word>
-int64_t move_to_front(Word* words, int64_t count, Word cut, EarlyStop* stop) {
-  LowsFirst<Word> placed(words, cut);
-  for_stretches(count, [&](int64_t begin, int64_t end) {
-    if (EarlyStop::is_due(stop)) return;
-    for (; begin < end; begin += placed.kMostAtOnce) {
-      placed.add(words + begin, std::min(placed.kMostAtOnce, end - begin));
-    }
-  });
-  return placed.lows();
-}
-
-template <class Word>
-void sort_at_once(Word* words, int64_t count);
+void quicksort(Word* words, int64_t count);
 
 // Sets aside both words of each descent, which leaves the rest in order, and merges them back once
 // they are sorted. If they are many it soon gives up, with the words in some other order.
@@ -65,7 +53,7 @@ bool sort_nearly_sorted(Word* words, int64_t count) {
       return false;
     }
   }
-  sort_at_once(strays.get(), aside);
+  quicksort(strays.get(), aside);
   for (; aside > 0; --aside) {
     const Word stray = strays[aside - 1];
     int64_t reach = 16;
@@ -78,16 +66,12 @@ bool sort_nearly_sorted(Word* words, int64_t count) {
   return true;
 }
 
+// Below this, vqsort's set-up costs more than it saves: some versions make a system call.
+constexpr int64_t kFewestForVectors = 40;
+
 template <class Word>
-void sort_at_once(Word* words, int64_t count) {
-  // Below this, vqsort's set-up costs more than it saves: some versions make a system call.
-  constexpr int64_t kFewestForVectors = 40;
-  Word* end = words + count;
+void quicksort(Word* words, int64_t count) {
   if (count >= kFewestForVectors) {
-    // On other input, these give up within a few words.
-    if (std::is_sorted(words, end)) return;
-    if (std::is_sorted(words, end, std::greater<>())) return std::reverse(words, end);
-    if (sort_nearly_sorted(words, count)) return;
 #if SORTCL_HAVE_AVX2_SORT
     // With AVX-512, this width is partitioned by a compressing store, which is microcode on Zen 4
     // and makes the sort seven times as slow.
@@ -104,26 +88,86 @@ void sort_at_once(Word* words, int64_t count) {
     }
 #endif
   }
-  std::sort(words, end);
+  std::sort(words, words + count);
 }
 
-// Cuts at sampled medians. `cuts` bounds the depth, against input that misleads every sample.
+// On other input, these give up within a few words.
+template <class Word>
+bool sort_if_nearly_in_order(Word* words, int64_t count) {
+  if (count < kFewestForVectors) return false;
+  if (std::is_sorted(words, words + count)) return true;
+  if (!std::is_sorted(words, words + count, std::greater<>()))
+    return sort_nearly_sorted(words, count);
+  std::reverse(words, words + count);
+  return true;
+}
+
+// A sorted sample, and what it tells of the words' spread.
+template <class Word>
+class Spread {
+ public:
+  Spread(const Word* words, int64_t count) : size_(count > 8 * kMostBinned ? kMostSampled : 48) {
+    const int64_t step = count / size_;
+    for (int64_t i = 0; i < size_; ++i)
+      sample_[i] = words[i * step + (i * i & (floor_pow2(step) - 1))];
+    quicksort(sample_, size_);
+  }
+
+  Word median() const { return sample_[size_ / 2]; }
+  bool is_median_common() const { return sample_[size_ / 2 + 1] == median(); }
+
+  // Whether many neighbours are far closer than those around them, as no cut would mend that.
+  bool is_lumpy() const {
+    int64_t close = 0;
+    for (int64_t i = 2; i + 3 < size_; ++i) {
+      close += int64_t{sample_[i + 1] - sample_[i] <= (sample_[i + 3] - sample_[i - 2]) / 128};
+    }
+    return close > size_ / 8;
+  }
+
+  // Whether no quarter is much narrower than its share of the range.
+  bool is_even() const {
+    for (int64_t i = 0; i + size_ / 4 < size_; ++i) {
+      if (sample_[i + size_ / 4] - sample_[i] <= (sample_[size_ - 1] - sample_[0]) / 24)
+        return false;
+    }
+    return true;
+  }
+
+ private:
+  static constexpr int64_t kMostSampled = 256;
+
+  int64_t size_;
+  Word sample_[kMostSampled];
+};
+
+// Cuts at sampled medians: until a stop is soon noticed, and 64-bit words until they suit bins.
+// `cuts` bounds the depth, against input that misleads every sample.
 template <class Word>
 void sort_in_parts(Word* words, int64_t count, int cuts, EarlyStop* stop) {
+  constexpr int64_t kFewestForBins = 1024;
+  if (count < kFewestForBins || cuts == 0) return quicksort(words, count);
   Cancellable::check();
   if (EarlyStop::is_due(stop)) return;
-  if (count <= kMostBytesAtOnce / int64_t{sizeof(Word)} || cuts == 0)
-    return sort_at_once(words, count);
-  std::array<Word, 255> sample{};
-  for (size_t i = 0; i < sample.size(); ++i) sample[i] = words[int64_t(i) * (count / 255)];
-  std::sort(sample.begin(), sample.end());
-  const Word median = sample[127];
-  const int64_t lows = move_to_front(words, count, median, stop);
+  const bool is_long = count > kMostBytesAtOnce / int64_t{sizeof(Word)} &&
+                       (stop != nullptr || Cancellable::heeded() != nullptr);
+  if (sizeof(Word) == 4 && !is_long) return quicksort(words, count);
+
+  const Spread<Word> spread(words, count);
+  if constexpr (sizeof(Word) == 8) {
+    if (!is_long && spread.is_lumpy()) return quicksort(words, count);
+    if (count <= kMostBinned) {
+      if (!spread.is_even() || !sort_by_bins(words, count, quicksort)) quicksort(words, count);
+      return;
+    }
+  }
+  const Word median = spread.median();
+  const int64_t lows = move_to_front(words, count, median, Word{0}, stop);
   int64_t done = lows;
   if (median == Word(~Word{0})) {
     done = count;
-  } else if (sample[128] == median) {
-    done += move_to_front(words + lows, count - lows, Word(median + 1), stop);
+  } else if (spread.is_median_common()) {
+    done += move_to_front(words + lows, count - lows, Word(median + 1), Word{0}, stop);
   }
   sort_in_parts(words, lows, cuts - 1, stop);
   sort_in_parts(words + done, count - done, cuts - 1, stop);
@@ -138,7 +182,7 @@ void LowsFirst<Word>::add(const Word* words, int64_t count) {
   const int64_t lows =
       BitFolds::of(sizeof(Word))
           .split(reinterpret_cast<std::byte*>(sides[0]), reinterpret_cast<std::byte*>(sides[1]),
-                 reinterpret_cast<const std::byte*>(words), count, cut_);
+                 reinterpret_cast<const std::byte*>(words), count, cut_, flip_);
   const int64_t moved = std::min(lows, count_ - lows_);
   std::copy_n(out_ + lows_, moved, out_ + count_ + lows - moved);
   std::copy_n(sides[0], lows, out_ + lows_);
@@ -150,11 +194,12 @@ void LowsFirst<Word>::add(const Word* words, int64_t count) {
 // Long lines of narrower keys are counted.
 template <class Word>
 void sort_words(Word* words, int64_t count, EarlyStop* stop) {
+  if (sort_if_nearly_in_order(words, count)) return;
   if constexpr (sizeof(Word) >= 4) {
-    if (stop != nullptr || Cancellable::heeded() != nullptr)
-      return sort_in_parts(words, count, 16, stop);
+    sort_in_parts(words, count, 2 * floor_log2(count / 1024) + 2, stop);
+  } else {
+    quicksort(words, count);
   }
-  sort_at_once(words, count);
 }
 
 template class LowsFirst<uint32_t>;

@@ -1,4 +1,4 @@
-// Sorts unsigned words in place with Highway, on the calling thread.
+// Sorts unsigned words in place, on the calling thread.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,8 @@ class LowsFirst {
  public:
   static constexpr int64_t kMostAtOnce = 512;
 
-  LowsFirst(Word* out, Word cut) : out_(out), cut_(cut) {}
+  // A word is compared after an XOR with `flip`.
+  LowsFirst(Word* out, Word cut, Word flip = 0) : out_(out), cut_(cut), flip_(flip) {}
 
   // The words may lie where they are to go.
   void add(const Word* words, int64_t count);
@@ -26,8 +27,22 @@ class LowsFirst {
 
  private:
   Word* out_;
-  Word cut_;
+  Word cut_, flip_;
   int64_t lows_ = 0, count_ = 0;
 };
+
+// Does that in place, and returns how many are below the cut. A stop leaves the rest where they
+// are.
+template <class Word>
+int64_t move_to_front(Word* words, int64_t count, Word cut, Word flip, EarlyStop* stop = nullptr) {
+  LowsFirst<Word> placed(words, cut, flip);
+  for_stretches(count, [&](int64_t begin, int64_t end) {
+    if (EarlyStop::is_due(stop)) return;
+    for (; begin < end; begin += placed.kMostAtOnce) {
+      placed.add(words + begin, std::min(placed.kMostAtOnce, end - begin));
+    }
+  });
+  return placed.lows();
+}
 
 }  // namespace scl::host

@@ -8,7 +8,7 @@ namespace scl::host {
 
 namespace {
 
-bool is_in_place(const SortJob& job) {
+bool is_all_in_place(const SortJob& job) {
   return job.keys == job.keys_out &&
          (job.payload == Payload::kNone || job.values == job.values_out);
 }
@@ -20,7 +20,7 @@ Workers::Workers(const SortJob& job, int64_t threads, int64_t longest)
       value_bytes_(job.value_bytes),
       threads_(threads),
       room_(longest),
-      stop_(is_in_place(job) ? EarlyStop::current() : nullptr) {
+      stop_(is_all_in_place(job) ? EarlyStop::current() : nullptr) {
   const auto aligned = [](int64_t bytes) { return round_up(bytes, 64); };
 
   // A lone thread splits wide keys only so that it can gather their payload within its cache.
@@ -31,8 +31,8 @@ Workers::Workers(const SortJob& job, int64_t threads, int64_t longest)
     room_ = std::min(longest, 3 * std::max(2 * kLeastMeanBucket, longest / kMostBuckets));
     values_at_ = aligned(longest * key_bytes_);
     run_ends_at_ = values_at_ + aligned(longest * value_bytes_);
-    thread_scratch_at_ =
-        run_ends_at_ + aligned((longest / kMeanRun + kMostBuckets) * int64_t{sizeof(uint16_t)});
+    thread_scratch_at_ = run_ends_at_ + aligned((longest / kLeastMeanRun + kMostBuckets) *
+                                                int64_t{sizeof(uint16_t)});
     tile_bytes =
         std::min(longest, kMostBuckets * kMeanRun) * int64_t{sizeof(uint16_t) + sizeof(uint8_t)};
   }

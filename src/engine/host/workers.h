@@ -7,7 +7,8 @@ namespace scl::host {
 
 // A bucket's number fits in a byte, and a place in a tile in two.
 constexpr int64_t kMostBuckets = 256;
-constexpr int64_t kMeanRun = 128;  // a tile has this many keys for each bucket
+constexpr int64_t kMeanRun = 128;      // a tile has this many keys for each bucket
+constexpr int64_t kLeastMeanRun = 64;  // or in a short line this many
 
 // Shorter buckets would not repay the set-up of their sorts.
 constexpr int64_t kLeastMeanBucket = 4096;

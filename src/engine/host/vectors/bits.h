@@ -183,6 +183,23 @@ uint64_t scan_bits(uint64_t* out, const std::byte* bytes, int64_t count, uint64_
   return sum;
 }
 
+template <class Bits>
+void scan_bit_columns(uint64_t* out, const std::byte* bytes, int64_t count, int64_t rows,
+                      int64_t stride, uint64_t sign, bool is_exclusive) {
+  alignas(64) uint64_t room[kStrip];
+  uint64_t* sums = room;
+  std::fill_n(sums, count, 0);
+  for (int64_t start = 0; start < rows * stride; start += stride) {
+    for_vectors<uint64_t>(0, count, [=](auto d, int64_t at) HWY_ATTR {
+      const auto before = LoadU(d, sums + at);
+      const auto after =
+          Add(before, Sub(load_flipped(d, as<Bits>(bytes) + start + at, sign), Set(d, sign)));
+      StoreU(after, d, sums + at);
+      StoreU(is_exclusive ? before : after, d, out + start + at);
+    });
+  }
+}
+
 // Each store is of a whole vector, so this stops where one might pass the end of the output.
 template <class Word>
 Progress compress_marked(std::byte* to, const std::byte* from, int64_t begin, int64_t end,
@@ -209,11 +226,12 @@ Progress compress_marked(std::byte* to, const std::byte* from, int64_t begin, in
 
 template <class T>
 int64_t split_words(std::byte* lows, std::byte* highs, const std::byte* words, int64_t count,
-                    uint64_t cut) {
+                    uint64_t cut, uint64_t flip) {
   int64_t low_count = 0;
   for_vectors<T>(0, count, [=, &low_count](auto d, int64_t at) HWY_ATTR {
     const auto x = LoadU(d, as<T>(words) + at);
-    const auto is_low = Lt(Xor(x, Set(d, kSignBit<T>)), Set(d, T(T(cut) ^ kSignBit<T>)));
+    const auto is_low =
+        Lt(Xor(x, Set(d, T(T(flip) ^ kSignBit<T>))), Set(d, T(T(cut) ^ kSignBit<T>)));
     const int64_t before = low_count;
     low_count += int64_t(CountTrue(d, is_low));
     StoreU(Compress(x, is_low), d, as<T>(lows) + before);
@@ -225,8 +243,9 @@ int64_t split_words(std::byte* lows, std::byte* highs, const std::byte* words, i
 template <class Bits>
 constexpr BitFolds bit_folds_of() {
   using T = std::make_signed_t<Bits>;
-  BitFolds folds{ends_of_bits<T>, find_bits<T>,         tally_bits<T>,         keep_bits<T>,
-                 sum_bits<Bits>,  tally_bit_columns<T>, sum_bit_columns<Bits>, scan_bits<Bits>};
+  BitFolds folds{ends_of_bits<T>,       find_bits<T>,    tally_bits<T>,
+                 keep_bits<T>,          sum_bits<Bits>,  tally_bit_columns<T>,
+                 sum_bit_columns<Bits>, scan_bits<Bits>, scan_bit_columns<Bits>};
   if constexpr (sizeof(T) >= 4) {
     folds.compress = compress_marked<Bits>;
     folds.split = split_words<T>;

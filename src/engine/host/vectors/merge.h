@@ -38,7 +38,8 @@ class VectorMerge {
   HWY_INLINE void step(const Ranks<T, kFloat>& rank) {
     // Masks, as a condition would become a branch.
     const int64_t of_b = -int64_t{rank.encode(*b_) < rank.encode(*a_)};
-    const T* next = a_ + ((b_ - a_) & of_b);
+    const intptr_t apart = reinterpret_cast<intptr_t>(b_) - reinterpret_cast<intptr_t>(a_);
+    const T* next = as<T>(reinterpret_cast<const std::byte*>(a_) + (apart & of_b));
     a_ += kEach & ~of_b;
     b_ += kEach & of_b;
     __builtin_prefetch(next + 512 / sizeof(T));
@@ -101,23 +102,26 @@ class VectorMerge {
 
 // Each step waits for the one before, so three parts of the output are merged by turns.
 template <class T, bool kFloat>
-void merge(std::byte* out, const std::byte* keys, Slice first, Slice second,
-           const KeyOrder& order) {
+void merge(std::byte* out, const std::byte* first, int64_t first_count, const std::byte* second,
+           int64_t second_count, const KeyOrder& order) {
   const Ranks<T, kFloat> rank(order);
-  const T* a = as<T>(keys) + first.start;
-  const T* b = as<T>(keys) + second.start;
+  const T* a = as<T>(first);
+  const T* b = as<T>(second);
   const auto of_a_within = [&](int64_t count) HWY_ATTR {
-    int64_t low = std::max<int64_t>(count - second.count, 0);
-    for (int64_t high = std::min(count, first.count); low < high;) {
+    int64_t low = std::max<int64_t>(count - second_count, 0);
+    for (int64_t high = std::min(count, first_count); low < high;) {
       const int64_t middle = (low + high) / 2;
       const bool is_within = rank.encode(a[middle]) <= rank.encode(b[count - 1 - middle]);
       (is_within ? low : high) = is_within ? middle + 1 : middle;
     }
     return low;
   };
-  const int64_t total = first.count + second.count;
+  const int64_t total = first_count + second_count;
   const int64_t borders[] = {0, total / 3, 2 * total / 3, total};
-  const int64_t of_a[] = {0, of_a_within(borders[1]), of_a_within(borders[2]), first.count};
+  const int64_t cut = of_a_within(borders[1]);
+  // The clamp matters only where the runs are not sorted.
+  const int64_t of_a[] = {
+      0, cut, std::clamp(of_a_within(borders[2]), cut, cut + borders[2] - borders[1]), first_count};
   const auto third = [&](int i) HWY_ATTR {
     return VectorMerge<T, kFloat>(a + of_a[i], a + of_a[i + 1], b + (borders[i] - of_a[i]),
                                   b + (borders[i + 1] - of_a[i + 1]), as<T>(out) + borders[i],

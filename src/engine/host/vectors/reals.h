@@ -194,13 +194,52 @@ bool finish_columns(Real* out, const double* highs, const double* lows, int64_t 
   return sound == size_t(count);
 }
 
+template <class D>
+HWY_INLINE Vec<D> with_one_nan(D d, Vec<D> x) {
+  return IfThenElse(Eq(x, x), x, Set(d, std::numeric_limits<double>::quiet_NaN()));
+}
+
 template <class Real>
 void narrow(Real* out, const double* numbers, int64_t count) {
   for_vectors<double>(0, count, [=](auto d, int64_t at) HWY_ATTR {
-    const auto x = LoadU(d, numbers + at);
-    const auto nan = Set(d, std::numeric_limits<double>::quiet_NaN());
-    store_narrowed(IfThenElse(Eq(x, x), x, nan), d, out + at);
+    store_narrowed(with_one_nan(d, LoadU(d, numbers + at)), d, out + at);
   });
+}
+
+template <class D>
+HWY_INLINE Mask<D> is_against(D d, Vec<D> term, Vec<D> before, Vec<D> after) {
+  return Or(And(Ge(term, Zero(d)), Lt(after, before)), And(Le(term, Zero(d)), Gt(after, before)));
+}
+
+template <class Real>
+bool scan_rows(Real* out, const Real* in, int64_t count, int64_t rows, int64_t stride,
+               bool is_exclusive) {
+  alignas(64) double room[2][kStrip];
+  double* highs = room[0];
+  double* lows = room[1];
+  std::fill_n(highs, count, 0);
+  std::fill_n(lows, count, 0);
+  size_t spoiled = 0;
+  for (int64_t start = 0; start < rows * stride && spoiled == 0; start += stride) {
+    for_vectors<double>(0, count, [=, &spoiled](auto d, int64_t at) HWY_ATTR {
+      const auto term = load_as(d, in + start + at);
+      auto high = LoadU(d, highs + at);
+      auto before = high;
+      auto after = Add(high, term);
+      if constexpr (sizeof(Real) == 8) {
+        auto low = LoadU(d, lows + at);
+        before = Add(high, low);
+        add_to_parts(high, low, term);
+        after = Add(high, low);
+        StoreU(low, d, lows + at);
+        spoiled +=
+            CountTrue(d, Or(is_against(d, term, before, after), Not(Eq(Sub(low, low), Zero(d)))));
+      }
+      StoreU(sizeof(Real) == 8 ? high : after, d, highs + at);
+      store_narrowed(with_one_nan(d, is_exclusive ? before : after), d, out + start + at);
+    });
+  }
+  return spoiled == 0;
 }
 
 // `d` is of floats.
@@ -263,11 +302,8 @@ inline bool widen(double* out, const std::byte* in, int64_t count, scl_dtype typ
 inline bool any_is_against(const double* results, const double* terms, int64_t count) {
   size_t found = 0;
   for_vectors<double>(0, count, [=, &found](auto d, int64_t at) HWY_ATTR {
-    const auto term = LoadU(d, terms + at);
-    const auto before = LoadU(d, results + at);
-    const auto after = LoadU(d, results + at + 1);
-    found += CountTrue(d, Or(And(Ge(term, Zero(d)), Lt(after, before)),
-                             And(Le(term, Zero(d)), Gt(after, before))));
+    found += CountTrue(
+        d, is_against(d, LoadU(d, terms + at), LoadU(d, results + at), LoadU(d, results + at + 1)));
   });
   return found != 0;
 }
@@ -283,17 +319,18 @@ inline int64_t last_of_sign(const double* x, int64_t count, double sign) {
 }
 
 inline const RealFolds* all_real_folds() {
-  static constexpr RealFolds kFolds{sum_adjacent,
-                                    sum_distances,
-                                    sum_squared_distances,
-                                    sum_weighted,
-                                    sum_pairwise,
-                                    multiply_in_lanes,
-                                    {add_rows<float>, finish_columns<float>, narrow<float>},
-                                    {add_rows<double>, finish_columns<double>, narrow<double>},
-                                    widen,
-                                    widen_halves,
-                                    any_is_against,
-                                    last_of_sign};
+  static constexpr RealFolds kFolds{
+      sum_adjacent,
+      sum_distances,
+      sum_squared_distances,
+      sum_weighted,
+      sum_pairwise,
+      multiply_in_lanes,
+      {add_rows<float>, finish_columns<float>, scan_rows<float>, narrow<float>},
+      {add_rows<double>, finish_columns<double>, scan_rows<double>, narrow<double>},
+      widen,
+      widen_halves,
+      any_is_against,
+      last_of_sign};
   return &kFolds;
 }

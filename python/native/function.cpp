@@ -72,9 +72,11 @@ int64_t integer_for(Kind kind, nb::handle object, const char* function) {
 }
 
 Handle& handle_in(nb::handle object) {
-  if (nb::isinstance<Handle>(object)) return *nb::inst_ptr<Handle>(object);
+  static PyObject* const type = nb::type<Handle>().ptr();
   static PyObject* const name = PyUnicode_InternFromString("_handle");
-  return nb::cast<Handle&>(nb::getattr(object, name));  // which `object` keeps alive
+  if (object.type().ptr() == type) return *nb::inst_ptr<Handle>(object);
+  const nb::object held = nb::getattr(object, name);  // which `object` keeps alive
+  return held.type().ptr() == type ? *nb::inst_ptr<Handle>(held) : nb::cast<Handle&>(held);
 }
 
 void* pointer_for(nb::handle object) {

@@ -12,7 +12,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from ._abi import ALL_DIMS, ASCENDING, DESCENDING, INDEX_64, INTO, NAN_LAST, UNSORTED, functions
+from ._abi import ASCENDING, DESCENDING, INDEX_64, INTO, NAN_LAST, UNSORTED, functions
 from ._context import context_for_host_data
 from ._native import Handle, fetch, search_for_one
 
@@ -20,9 +20,9 @@ _F = TypeVar("_F", bound=Callable[..., Any])
 Way = Callable[..., Any]
 Plain = NDArray[Any]
 
-_search, _gather, _unique, _key_bounds, _reduce = (
+_search, _gather, _unique, _key_bounds = (
     functions[f"scl_{name}"].on_buffers
-    for name in ("search_sorted", "gather", "unique", "key_bounds", "reduce")
+    for name in ("search_sorted", "gather", "unique", "key_bounds")
 )
 _sort, _sort_index, _lexsort, _partition = (
     functions[f"scl_{name}"].on_buffers for name in ("sort", "sort_index", "lexsort", "partition")
@@ -39,7 +39,7 @@ SUMS: dict[np.dtype[Any], np.dtype[Any]] = {
 }
 _IN_ORDER = (ASCENDING, INTO | NAN_LAST)
 _KINDS = frozenset((None, "quicksort", "mergesort", "heapsort", "stable"))
-_MAX = 3  # of scl_reduction
+
 
 # As scl_sort_column.
 COLUMN = np.dtype([("keys", "P"), ("valid", "P"), ("order", "i4"), ("flags", "u4")])
@@ -60,6 +60,21 @@ def first(way: Way) -> Callable[[_F], _F]:
                 if result is not None:
                     return result
             return function(*args, **kwargs)
+
+        return cast("_F", wrapper)
+
+    return decorate
+
+
+def first_of_many(way: Way) -> Callable[[_F], _F]:
+    """The same for a call whose one argument is a list or a tuple."""
+
+    def decorate(function: _F) -> _F:
+        @functools.wraps(function)
+        def wrapper(*args: Any, **kwargs: Any) -> Any:
+            is_simple = len(args) == 1 and not kwargs and type(args[0]) in (tuple, list)
+            result = way(args[0]) if is_simple else None
+            return function(*args, **kwargs) if result is None else result
 
         return cast("_F", wrapper)
 
@@ -116,18 +131,14 @@ sort, argsort = _sorting(False), _sorting(True)
 
 
 def lexsort(keys: Any) -> Any:
-    """Along the last axis. Its operand is a sequence, so it is not for first()."""
-    if type(keys) not in (tuple, list) or not keys:
+    if not keys or type(keys[0]) is not np.ndarray or not (shape := keys[0].shape):
         return None
     for key in keys:
-        if type(key) is not np.ndarray or key.shape != keys[0].shape:
+        if type(key) is not np.ndarray or key.shape != shape:
             return None
-    if not keys[0].ndim:
-        return None
-    out = np.empty(keys[0].shape, S64)
-    return (
-        out if _lexsort(context_for_host_data(), out, [*keys[::-1]], len(keys), 0, INTO) else None
-    )
+    out = np.empty(shape, S64)
+    is_done = _lexsort(context_for_host_data(), out, [*reversed(keys)], len(keys), 0, INTO)
+    return out if is_done else None
 
 
 def _partitioning(by_index: bool) -> Way:
@@ -253,18 +264,19 @@ def unique(
     return values, *(fetch(each, np.empty, S64).reshape(shape) for each, shape in shapes if each)
 
 
+_UNSIGNED = {np.dtype(code): np.dtype(code.upper()) for code in "bhiqBHIQ"}
+
+
 def bincount(x: Plain, /, *, minlength: Any = 0) -> Any:
-    if x.ndim != 1 or x.dtype.kind not in "iu" or type(minlength) is not int or minlength < 0:
+    unsigned = _UNSIGNED.get(x.dtype)
+    if unsigned is None or x.ndim != 1 or type(minlength) is not int or minlength < 0:
         return None
-    # Read as unsigned, a negative key is the greatest.
-    context, unsigned = context_for_host_data(), x.view(x.dtype.char.upper())
-    greatest = np.empty(1, unsigned.dtype)
-    if not _reduce(context, greatest, unsigned, _MAX, ALL_DIMS, INTO):
-        return None
-    last = greatest.item()
-    if (x.dtype.kind == "i" and last >> (8 * x.itemsize - 1)) or (
-        bins := max(last + 1, minlength)
-    ) > 2**40:
+    last = x.item(x.view(unsigned).argmax())  # read so, a negative key is the greatest
+    if last < 0 or (bins := max(last + 1, minlength)) > 2**40:
         return None
     out = np.empty(bins, S64)
-    return out if _key_bounds(context, None, None, out, x, bins, INTO | UNSORTED) else None
+    return (
+        out
+        if _key_bounds(context_for_host_data(), None, None, out, x, bins, INTO | UNSORTED)
+        else None
+    )

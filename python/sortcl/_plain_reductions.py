@@ -49,9 +49,7 @@ def _given(found: Plain, axis: Any, out: Any, keepdims: Any) -> Any:
 
 def _reduced(a: Plain, axis: Any, out: Any, keepdims: Any, skips: Any, op: int, dtype: Any) -> Any:
     flags = _SKIPPING if skips else INTO
-    if (
-        axis is None and a.ndim == 1 and out is None and not keepdims
-    ):  # the most common, and quickest
+    if axis is None and out is None and not keepdims and a.ndim == 1:  # the most common call
         found = np.empty(1, dtype)
         return found[0] if _reduce(context_for_host_data(), found, a, op, ALL_DIMS, flags) else None
     dim, found = _room(a, axis, dtype)

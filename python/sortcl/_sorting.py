@@ -305,11 +305,10 @@ def _column(key: Input | Column) -> Column:
     return column._replace(keys=series.keys, valid=valid)
 
 
+@_plain.first_of_many(_plain.lexsort)
 @takes_tensors
 def lexsort(keys: Sequence[Input | Column] | Operand, axis: int = -1) -> Any:
     """As numpy.lexsort, so the last key comes first. A key may be a Column."""
-    if type(axis) is int and axis == -1 and (found := _plain.lexsort(keys)) is not None:
-        return found
     given: list[Any] = [keys[i] for i in reversed(range(len(keys)))]
     if not given:
         raise TypeError("keys is empty, but lexsort needs at least one key")

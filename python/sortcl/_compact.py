@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _abi, _outputs
+from . import _abi, _direct, _direct_scans, _outputs
 from ._abi import functions
 from ._call import Call, Input, Operand, convert, dim_of, operand, operation, require_1d, written
 from ._encoded import encodes
@@ -51,6 +51,7 @@ def compress(
     return written(call.result(*found), out, "same_kind")
 
 
+@_direct.first(_direct_scans.compress_into)
 @takes_tensors
 def compress_into(condition: Input, a: Input | None, out: Operand) -> Any:
     """Writes the chosen elements or rows of `a` at the front of `out`, as many as fit.

@@ -5,12 +5,14 @@ from typing import Any
 from . import _abi
 from ._abi import functions
 from ._direct import context_of
+from ._libraries import require_writable
 from ._sort_options import Pairs
 
 _prefix_sum = functions["scl_prefix_sum"]
 _variance = functions["scl_variance"]
 _merge = functions["scl_merge"]
 _gather = functions["scl_gather"]
+_compress_into = functions["scl_compress_into"]
 
 _ASCENDING = (_abi.ASCENDING, _abi.INTO | _abi.NAN_LAST)
 
@@ -85,3 +87,16 @@ def take(torch: Any, a: Any, indices: Any = None, *more: Any, **others: Any) -> 
     except ValueError:  # an index is negative, or beyond the end
         return None
     return taken
+
+
+def compress_into(
+    torch: Any, condition: Any, a: Any = None, out: Any = None, *more: Any, **others: Any
+) -> Any:
+    if more or others or not _are_lines(torch, condition, a, out):
+        return None
+    if a.dtype != out.dtype or not out.is_contiguous():
+        return None
+    require_writable(out, "out")
+    count = a.new_empty(1, dtype=torch.int64)
+    torch.run(_compress_into, context_of(a.get_device()), (count, out, condition, a), (_abi.INTO,))
+    return count

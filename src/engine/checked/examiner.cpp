@@ -20,10 +20,12 @@ std::vector<Size> sizes_to_try(const Size& most) {
     return all;
   };
   const Integers line_counts = steps(3, 8, most.lines);
+  // Many short lines are not all made as long as usual, which the device may have no room for.
+  const int64_t most_elements = std::clamp(most.elements(), 64 * kUsualLength, kMostElements);
   std::vector<Size> sizes;
   const auto add = [&](int64_t length) {
     for (const int64_t lines : line_counts) {
-      if (length * lines <= kMostElements) sizes.push_back({length, lines});
+      if (length * lines <= most_elements) sizes.push_back({length, lines});
     }
   };
   for (const int64_t length : steps(kUsualLength, 2, std::max(most.length, kUsualLength)))

@@ -26,6 +26,19 @@ add_peer(std peers/std_sort.cpp peers/trial.cpp)
 target_compile_definitions(peer-std PRIVATE
   SORTCL_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 
+# It takes half a minute to compile, so only the target of all peers builds it.
+find_path(SORTCL_IPS4O_DIR ips4o.hpp)
+find_package(OpenMP QUIET COMPONENTS CXX)
+if(SORTCL_IPS4O_DIR AND OpenMP_CXX_FOUND)
+  add_peer(ips4o EXCLUDE_FROM_ALL peers/ips4o_sort.cpp peers/trial.cpp)
+  target_include_directories(peer-ips4o SYSTEM PRIVATE ${SORTCL_IPS4O_DIR})
+  target_link_libraries(peer-ips4o PRIVATE OpenMP::OpenMP_CXX atomic)
+  
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    target_compile_options(peer-ips4o PRIVATE -march=x86-64-v3)
+  endif()
+endif()
+
 find_path(SORTCL_BOOST_DIR boost/compute.hpp)
 if(SORTCL_BOOST_DIR)
   add_opencl_peer(boost peers/boost_sort.cpp)

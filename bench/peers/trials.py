@@ -1,6 +1,7 @@
 """The peers that keep their own copy of the data, through the interface of trial.h."""
 
 import ctypes
+import os
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -68,6 +69,13 @@ def std_sort(
     if keys.element_size() >= 4:
         sizes, outputs = (keys.numel(), keys.shape[-1]), _blanks(keys, values)
         yield from _trial(machine, "std::sort", "std", "", (keys, values), sizes, outputs, check)
+
+
+def ips4o_sort(machine: Machine, keys: torch.Tensor, check: Check) -> Iterator[Entry]:
+    """On as many threads as the process has cores, for keys of 32 or 64 bits with no NaN."""
+    if keys.element_size() >= 4 and not (keys.is_floating_point() and keys.isnan().any()):
+        sizes, outputs = (keys.numel(), len(os.sched_getaffinity(0))), _blanks(keys, None)
+        yield from _trial(machine, "IPS⁴o", "ips4o", "", (keys, None), sizes, outputs, check)
 
 
 def boost_sort(

@@ -142,6 +142,27 @@ def on_cpu(results: Results) -> Tables:
     }
 
 
+def in_parallel(results: Results) -> Tables:
+    sized = [row for row in results.rows if row.facts["distribution"] in ("uniform", "normal")]
+    others = [row for row in results.rows if row not in sized]
+
+    def line(name: str, log_size: int) -> list[str]:
+        rows = results.where(distribution=name, log_size=log_size)
+        times = joined(time(row.time() / 1e3) for row in rows)
+        return [f"2^{log_size}, {name}", times, joined(ratio(row.ratio()) for row in rows)]
+
+    def table(rows: list[Row]) -> list[list[str]]:
+        kinds = dict.fromkeys((row.facts["distribution"], row.facts["log_size"]) for row in rows)
+        return [
+            ["Keys", "sort-cl, in ms", "Ratio"],
+            *(line(*kind) for kind in kinds),
+            ["Mean", "", ratio(mean(map(Row.ratio, rows)))],
+            ["Worst", "", ratio(worst(map(Row.ratio, rows)))],
+        ]
+
+    return {"sizes": table(sized), "distributions": table(others)}
+
+
 def small_on_cpu(results: Results) -> Tables:
     names = _ours("OpenCL"), _ours("host"), "std::sort"
     lines = ([row.name, *(time(row.time(name)) for name in names)] for row in results.rows)

@@ -25,6 +25,7 @@ _MAKERS: dict[str, Callable[[Results], sorts.Tables]] = {
     "nearest": operations.nearest,
     **dict.fromkeys(["cpu-numpy", "cpu-numpy-mid", "cpu-numpy-small"], numpy_names.functions),
     "cpu-small": sorts.small_on_cpu,
+    "cpu-ips4o": sorts.in_parallel,
     **dict.fromkeys(["cpu-sort", "cpu-sort-1", "cpu-sort-2", "cpu-argsort"], sorts.on_cpu),
 }
 

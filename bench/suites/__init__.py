@@ -51,6 +51,7 @@ _on_cpu = partial(Suite, device="host", is_warmed=False)
 
 CPU = [
     _on_cpu("cpu-sort", sorts.on_cpu),
+    _on_cpu("cpu-ips4o", sorts.in_parallel),
     _on_cpu("cpu-topk", selection.on_cpu),
     _on_cpu("cpu-sort-1", sorts.on_cpu, threads=1),
     _on_cpu("cpu-sort-2", sorts.on_cpu, threads=2),

@@ -20,7 +20,7 @@ from ..peers import cub, trials
 from ..places import Host, Place, blank, to_numpy
 from ..results import GRAPH_10, OURS, WALL, Row
 
-PEERS = ("cub", "boost", "std", "numpy")
+PEERS = ("cub", "boost", "std", "ips4o", "numpy")
 
 # Peers have no sort with indices but that with values, so one case has both of ours.
 KEYS, VALUES, BOTH, ARGSORT = ("none",), ("values",), ("indices", "values"), ("argsort",)
@@ -86,6 +86,8 @@ class Sort:
             yield from trials.boost_sort(machine, keys, values, check)
         if wants("std"):
             yield from trials.std_sort(machine, keys, values, check)
+        if wants("ips4o") and keys.is_cpu and self.payloads == KEYS and keys.dim() == 1:
+            yield from trials.ips4o_sort(machine, keys, check)
         if "numpy" in self.peers and keys.is_cpu and values is None and self.width >= 32:
             yield _by_numpy(machine, keys, self.payloads == ARGSORT)
 
@@ -158,6 +160,16 @@ def on_cpu() -> Iterator[Case]:
     """Both sort in place, which saves NumPy a copy."""
     for width, distribution in product((32, 64), DISTRIBUTIONS):
         yield Sort(distribution, width, 24, KEYS, ("numpy",), in_place=True).case()
+
+
+def in_parallel() -> Iterator[Case]:
+    """Both sort in place. Two distributions take every size, and the others one."""
+    sized = product((20, 22, 24, 27), (32, 64), ("uniform", "normal"))
+    others = product((24,), (32, 64), [n for n in GENERATED if n not in ("uniform", "normal")])
+    for log_size, width, distribution in (*sized, *others):
+        yield Sort(
+            distribution, width, log_size, KEYS, ("ips4o",), in_place=True, needs_peers=False
+        ).case()
 
 
 def argsorts_on_cpu() -> Iterator[Case]:

@@ -111,15 +111,24 @@ void decode_unsorted(Key* words, int64_t length, KeyCodec<Key, kFloat> codec,
   const auto* of_nans = asides.begin();
   int64_t zeros = 0;
   int64_t nans = 0;
-  for (int64_t i = 0; i < length; ++i) {
-    if (kFloat && words[i] == codec.kOrderedZero) {
-      for (; zeros == of_zeros->zeros(); ++of_zeros) zeros = 0;
-      words[i] = of_zeros->zero(zeros++);
-    } else if (kFloat && words[i] == codec.ordered_nan()) {
-      for (; nans == of_nans->nans(); ++of_nans) nans = 0;
-      words[i] = of_nans->nan(nans++);
-    } else {
-      words[i] = codec.decode(words[i]);
+  for (int64_t start = 0; start < length; start += Aside<Key, kFloat>::kKeysAtOnce) {
+    Key* block = words + start;
+    const int64_t count = std::min(Aside<Key, kFloat>::kKeysAtOnce, length - start);
+    Key is_ambiguous = 0;
+    for (int64_t i = 0; kFloat && i < count; ++i) {
+      is_ambiguous |= Key(block[i] == codec.kOrderedZero) | Key(block[i] == codec.ordered_nan());
+    }
+    if (is_ambiguous == 0) decode_all(block, count, codec);
+    for (int64_t i = 0; is_ambiguous != 0 && i < count; ++i) {
+      if (block[i] == codec.kOrderedZero) {
+        for (; zeros == of_zeros->zeros(); ++of_zeros) zeros = 0;
+        block[i] = of_zeros->zero(zeros++);
+      } else if (block[i] == codec.ordered_nan()) {
+        for (; nans == of_nans->nans(); ++of_nans) nans = 0;
+        block[i] = of_nans->nan(nans++);
+      } else {
+        block[i] = codec.decode(block[i]);
+      }
     }
   }
 }

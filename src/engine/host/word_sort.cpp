@@ -17,8 +17,8 @@
 namespace scl::host {
 namespace {
 
-// So many bytes take up to half a second, during which nothing looks at the cancel flag.
-constexpr int64_t kMostBytesAtOnce = int64_t{1} << 28;
+// So many bytes take up to a quarter of a second, during which nothing looks at the cancel flag.
+constexpr int64_t kMostBytesAtOnce = int64_t{1} << 27;
 
 template <class Word>
 void quicksort(Word* words, int64_t count);

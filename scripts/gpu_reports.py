@@ -27,9 +27,8 @@ class Program:
         found = re.search(rf"^#define {name} (.*)", self.text, re.MULTILINE)
         return found[1] if found else ""
 
-    def option(self, start: str) -> str:
-        words = self.text.partition("\n")[0].split()
-        return next((word for word in words if word.startswith(start)), "")
+    def options(self) -> str:
+        return self.text.partition("\n")[0].removeprefix("// ")
 
     def label(self) -> str:
         has_payload = self.macro("PAYLOAD") not in ("", "0")
@@ -77,7 +76,7 @@ def clang(program: Program, *options: str) -> list[str]:
         "clang-19",
         "-x",
         "cl",
-        program.option("-cl-std"),
+        program.options().split()[0],
         "-w",
         "-O3",
         "-S",
@@ -107,7 +106,7 @@ def for_intel(tools: argparse.Namespace, gpu: str, program: Program) -> Iterator
     command = [*shlex.split(tools.ocloc), "compile", "-device", device, "-file", str(program.path)]
     command += [
         "-options",
-        program.option("-cl-std") + " -w",
+        program.options(),
         "-output",
         "out",
         "-output_no_suffix",

@@ -59,7 +59,7 @@ SHARED_FUNCTION u64 string_word(bool is_less, u64 match, u64 head, u64 rest) {
 SHARED_FUNCTION u64 shared_bytes(u64 word) {
   const u64 mask = ((u64)1 << STRING_TAIL_BITS) - 1;
   const u64 code = word >> STRING_TAIL_BITS;
-  if (code == 0 || code == PIVOT_CODE || code == LAST_STRING_CODE) return 0;
+  if (code % PIVOT_CODE == 0 || code >= LAST_STRING_CODE) return 0;  // the pivot, or a null
   const u64 near = code < PIVOT_CODE ? code - 1 : LAST_STRING_CODE - 1 - code;
   if (near == LONG_MATCH) return (code < PIVOT_CODE ? word : ~word) & mask;
   return (word & 15) > STRING_STEP ? near + STRING_STEP : 0;

@@ -96,7 +96,8 @@ struct KernelSource {
   int64_t registers;                                  // the limit for each thread on NVIDIA, or 0
   bool is_dependent = false, keeps_compiler = false;  // as in Tuning
   const char* language = "CL1.2";
-  bool needs_optimiser = false;  // Clang's, which Mesa otherwise leaves off
+  bool needs_optimiser = false;      // Clang's, which Mesa otherwise leaves off
+  bool has_large_registers = false;  // Intel's 256 to a thread, with half as many threads
 };
 
 // The compiled kernels of one source. Any stream of its back end can launch them.

@@ -13,6 +13,14 @@ namespace {
 
 constexpr int64_t kGroupRegisters = 65536;  // on NVIDIA
 
+// Intel's own driver has two sizes of register file. Only the larger needs asking for.
+int64_t registers_for(const Device& device, int64_t threads, int64_t wanted) {
+  if (device.nvidia_generation > 0) return std::min(wanted, kGroupRegisters / threads);
+  const bool is_intels = device.kind == SCL_DEVICE_GPU && device.vendor_id == kIntelVendorId &&
+                         device.mesa_version == 0;
+  return is_intels && wanted > 128 ? 256 : 0;
+}
+
 // Appends a file, with each file that it includes in place of that file's first #include.
 void append_file(std::string& source, std::string_view name, std::set<std::string_view>& seen) {
   if (!seen.insert(name).second) return;
@@ -40,7 +48,7 @@ void append_file(std::string& source, std::string_view name, std::set<std::strin
 Program& Compiler::program(const char* file, const Defines& defines, int64_t threads,
                            int64_t registers, Watcher* watcher) {
   threads = floor_pow2(std::min(threads, tuning_.largest_group));
-  registers = device_.nvidia_generation > 0 ? std::min(registers, kGroupRegisters / threads) : 0;
+  registers = registers_for(device_, threads, registers);
   const std::string key = defines.with(file, threads).with("REGISTERS", registers).text();
   const auto known = programs_.find(key);
   if (known != programs_.end()) return known->second;
@@ -119,9 +127,10 @@ KernelSource Compiler::source_of(const char* file, const Defines& defines, int64
   const Subgroups& subgroups = device_.subgroups;
   const bool uses_subgroups = tuning_.subgroups != 0 && threads >= tuning_.subgroups &&
                               seen.count("common/subgroup.cl") != 0;
+  const int64_t limit = device_.nvidia_generation > 0 ? registers : 0;
   const Defines all =
       defines.with("THREADS", threads)
-          .with("REGISTERS", registers)
+          .with("REGISTERS", limit)
           .with("ALLOW_PTX", tuning_.ptx)
           .with("ON_CPU", device_.kind == SCL_DEVICE_CPU)
           .with("MESA", device_.mesa_version)
@@ -131,12 +140,14 @@ KernelSource Compiler::source_of(const char* file, const Defines& defines, int64
           .with("SUBGROUP_API", uses_subgroups ? int(subgroups.api) : 0)
           .with("SUBGROUP_BALLOT", uses_subgroups && subgroups.has_ballot)
           .with("REQUIRE_WIDTH", uses_subgroups && subgroups.can_choose);
-  KernelSource source{file, all.text() + body, registers, tuning_.dependent_launch != 0,
+  KernelSource source{file, all.text() + body, limit, tuning_.dependent_launch != 0,
                       tuning_.keeps_compiler != 0};
+  source.has_large_registers = registers > limit;
   if (uses_subgroups) source.language = subgroups.language;
   // Mesa 25.0 takes a store to a struct for dead if only a copy of the whole struct reads it. Once
   // Clang has optimised a kernel, no such copies are left, and llvmpipe compiles it far sooner.
-  source.needs_optimiser = device_.mesa_version != 0;
+  // With 22.3, the translator to SPIR-V cannot take optimised code.
+  source.needs_optimiser = device_.mesa_version >= 2500;
   return source;
 }
 

@@ -85,7 +85,8 @@ constexpr DeviceFamily kDeviceFamilies[] = {
 
     // Intel's Arc. A thread has twice the registers in a subgroup of 16 as in one of 32.
     {[](const Device& device) { return is_gpu_of(device, kIntelVendorId); },
-     "subgroups=16,local_bytes=65536"},
+     "subgroups=16,local_bytes=65536,short_registers=255,split_registers_stable_64=255,bucket_"
+     "registers_stable_64=255"},
 };
 
 // The whole suite has run on these. docs/testing.md has the list.

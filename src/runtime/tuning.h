@@ -33,7 +33,8 @@ struct Tuning {
   int64_t dependent_launch = 0;
   int64_t keeps_compiler = 0;
 
-  // Each *_registers is a thread's limit on NVIDIA, or 0 for the compiler's choice.
+  // Each *_registers is a thread's limit on NVIDIA, or 0 for the compiler's choice. On Intel's
+  // GPUs, more than 128 takes the large register file.
 
   int64_t rank_keys = 1024;  // the most that the rank sort takes, for each compute unit
   int64_t rank_threads = 256;

@@ -20,7 +20,7 @@ cl_program create_program(cl_context context, cl_uint count, const char** parts,
 
 cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
              void (*done)(cl_program, void*), void* user) {
-  const std::string name = std::to_string(std::hash<std::string>()(last_source)) + ".cl";
+  const std::string name = std::to_string(std::hash<std::string>()(options + last_source)) + ".cl";
   std::ofstream(std::getenv("SORTCL_TEST_SOURCES") + ('/' + name)) << "// " << options << '\n'
                                                                    << last_source;
   return below.clBuildProgram(program, count, devices, "", done, user);

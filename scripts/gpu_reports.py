@@ -171,8 +171,8 @@ def for_nvidia(_tools: argparse.Namespace, gpu: str, program: Program) -> Iterat
 GPUS = {
     "gfx942": Gpu("amd=64,group=256,local=65536", 64 * KIB, for_amd),
     "gfx1100": Gpu("amd=32,group=256,local=65536", 128 * KIB, for_amd),
-    "dg2": Gpu("intel=1,fp64=0,local=65536", 128 * KIB, for_intel),
-    "bmg": Gpu("intel=1,local=131072", 128 * KIB, for_intel),
+    "dg2": Gpu("intel=8,fp64=0,local=65536", 128 * KIB, for_intel),
+    "bmg": Gpu("intel=16,local=131072", 128 * KIB, for_intel),
     "sm_80": Gpu("nvidia=8,local=166912", 164 * KIB, for_nvidia),
     "sm_89": Gpu("nvidia=8,nvidia_minor=9,local=101376", 100 * KIB, for_nvidia),
     "sm_100": Gpu("nvidia=10,local=232448", 228 * KIB, for_nvidia),

@@ -42,6 +42,7 @@ cl_int platform_info(cl_platform_id platform, cl_platform_info name, size_t room
 cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* to, size_t* size) {
   const Answer answer{room, to, size};
   const size_t sizes[] = {kLimits.group, kLimits.group, kLimits.group};
+  const size_t intel_widths[] = {8, 16, 32};
   switch (name) {
     case CL_DEVICE_MAX_WORK_GROUP_SIZE: return answer.number(kLimits.group);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: return answer.give(sizes, sizeof sizes);
@@ -54,6 +55,10 @@ cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* 
     case CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: return answer.number(cl_uint(kLimits.nvidia));
     case CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV: return answer.number(cl_uint(kLimits.nvidia_minor));
     case CL_DEVICE_WAVEFRONT_WIDTH_AMD: return answer.number(cl_uint(kLimits.amd));
+    case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
+      if (kLimits.intel == 0) break;
+      return answer.give(intel_widths + kLimits.intel / 16,
+                         (3 - kLimits.intel / 16) * sizeof(size_t));
     case test::kMappedReadOnly: return answer.number(mapped_bytes(false));
     case test::kMappedWritable: return answer.number(mapped_bytes(true));
     case CL_DEVICE_VENDOR_ID:

@@ -50,7 +50,8 @@ struct Limits {
   size_t gpu = 1;  // pose as one, with memory of its own
   // Pose as this generation of NVIDIA's, which reports 48 KB of local memory whatever it has.
   size_t nvidia = 0, nvidia_minor = 0;
-  // Pose as AMD's with wavefronts of this width, or as Intel's. No CPU's runtime compiles for AMD.
+  // Pose as AMD's with wavefronts of this width, or as Intel's with subgroups from this width up.
+  // PoCL cannot compile what the library then asks for.
   size_t amd = 0, intel = 0;
 };
 

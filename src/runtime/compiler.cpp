@@ -144,10 +144,9 @@ KernelSource Compiler::source_of(const char* file, const Defines& defines, int64
                       tuning_.keeps_compiler != 0};
   source.has_large_registers = registers > limit;
   if (uses_subgroups) source.language = subgroups.language;
-  // Mesa 25.0 takes a store to a struct for dead if only a copy of the whole struct reads it. Once
+  // Mesa 22.3 and 25.0 take a store to a struct for dead if only a copy of the whole struct reads it. Once
   // Clang has optimised a kernel, no such copies are left, and llvmpipe compiles it far sooner.
-  // With 22.3, the translator to SPIR-V cannot take optimised code.
-  source.needs_optimiser = device_.mesa_version >= 2500;
+  source.needs_optimiser = device_.mesa_version != 0;
   return source;
 }
 

@@ -85,15 +85,13 @@ constexpr DeviceFamily kDeviceFamilies[] = {
 
     // Intel's Arc. A thread has twice the registers in a subgroup of 16 as in one of 32.
     {[](const Device& device) { return is_gpu_of(device, kIntelVendorId); },
-     "subgroups=16,local_bytes=65536,short_registers=255,split_tile_stable_64=2048,bucket_"
-     "registers_stable_64=255"},
+     "subgroups=16,local_bytes=65536,short_registers=255,"
+     "split_tile_stable_64=2048,bucket_registers_stable_64=255"},
     // Before Battlemage, which has no subgroups of 8, a register is half as wide.
     {[](const Device& device) {
        return is_gpu_of(device, kIntelVendorId) && device.subgroups.least_width() == 8;
      },
-     "split_registers=255,split_registers_32=0,bucket_registers=255,bucket_threads=512,bucket_"
-     "threads_32=256,"
-     "select_registers=255,chunk_registers=255,filter_items=8,chunk_items=8"},
+     "subgroups=8"},
 };
 
 // The whole suite has run on these. docs/testing.md has the list.

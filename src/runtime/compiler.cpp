@@ -144,8 +144,9 @@ KernelSource Compiler::source_of(const char* file, const Defines& defines, int64
                       tuning_.keeps_compiler != 0};
   source.has_large_registers = registers > limit;
   if (uses_subgroups) source.language = subgroups.language;
-  // Mesa 22.3 and 25.0 take a store to a struct for dead if only a copy of the whole struct reads it. Once
-  // Clang has optimised a kernel, no such copies are left, and llvmpipe compiles it far sooner.
+  // Mesa 22.3 and 25.0 take a store to a struct for dead if only a copy of the whole struct reads
+  // it. Once Clang has optimised a kernel, no such copies are left, and llvmpipe compiles it far
+  // sooner.
   source.needs_optimiser = device_.mesa_version != 0;
   return source;
 }

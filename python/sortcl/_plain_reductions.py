@@ -1,7 +1,7 @@
 """The short way for reductions and quantiles of plain NumPy arrays. _plain.py has its rules."""
 
 import functools
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -263,7 +263,24 @@ def _type_of_quantiles(function: Any, dtype: np.dtype[Any], is_list: bool, metho
     return numpy_type(function, np.empty(0, dtype), [0.5] if is_list else 0.5, method=method)
 
 
-_METHODS = {"linear": 0, "lower": 1, "higher": 2, "nearest": 3, "midpoint": 4}  # of scl_quantile
+# In the order of scl_quantile_method.
+Method = Literal[
+    "linear",
+    "lower",
+    "higher",
+    "nearest",
+    "midpoint",
+    "inverted_cdf",
+    "averaged_inverted_cdf",
+    "closest_observation",
+    "interpolated_inverted_cdf",
+    "hazen",
+    "weibull",
+    "median_unbiased",
+    "normal_unbiased",
+]
+_CODES = {name: code for code, name in enumerate(get_args(Method))}
+_GIVE_ELEMENTS = ("lower", "higher", "nearest", "inverted_cdf", "closest_observation")
 
 
 def _quantiles(function: Any, whole: int, numbers: tuple[type, ...]) -> Way:
@@ -279,7 +296,7 @@ def _quantiles(function: Any, whole: int, numbers: tuple[type, ...]) -> Way:
         skip_nan: Any = False,
     ) -> Any:
         is_list = type(q) in (list, tuple)
-        given, code = q if is_list else [q], _METHODS.get(method)
+        given, code = q if is_list else [q], _CODES.get(method)
         if (
             code is None
             or not given
@@ -290,7 +307,7 @@ def _quantiles(function: Any, whole: int, numbers: tuple[type, ...]) -> Way:
         if not all(type(each) in numbers and 0 <= each <= whole for each in given):
             return None
         wanted = np.array([each / whole for each in given])
-        own = _real_type(a) if code in (0, 4) else a.dtype
+        own = a.dtype if method in _GIVE_ELEMENTS else _real_type(a)
         if (found := _quantiles_of(a, wanted, axis, code, own, skip_nan)) is None:
             return None
         found = found.astype(_type_of_quantiles(function, a.dtype, is_list, method), copy=False)

@@ -2,7 +2,7 @@
 
 import operator
 from contextlib import suppress
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,6 +30,7 @@ from ._call import (
 from ._encoded import encodes
 from ._host import Use
 from ._native import address
+from ._plain_reductions import Method as Method
 from ._series import fit_for, series_of
 from ._sorting import Selected, argsort, lines, order_of, require_no_fields, returned, sort
 from ._tensors import takes_tensors
@@ -42,22 +43,7 @@ _partition = functions["scl_partition"]
 _quantile = functions["scl_quantile"]
 _median = functions["scl_median"]
 
-# In the order of scl_quantile_method.
-Method = Literal[
-    "linear",
-    "lower",
-    "higher",
-    "nearest",
-    "midpoint",
-    "inverted_cdf",
-    "averaged_inverted_cdf",
-    "closest_observation",
-    "interpolated_inverted_cdf",
-    "hazen",
-    "weibull",
-    "median_unbiased",
-    "normal_unbiased",
-]
+
 _METHODS = get_args(Method)
 
 

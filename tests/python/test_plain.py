@@ -192,7 +192,10 @@ WITH_OPTIONS = [
     ),
     *((name, (), {"dtype": float}) for name in ("sum", "mean", "std", "cumsum")),
     *((name, (), {"kind": "stable"}) for name in ("sort", "argsort")),
-    *(("quantile", (0.3,), {"method": method, "axis": 0}) for method in ("lower", "midpoint")),
+    *(
+        ("quantile", (0.3,), {"method": method, "axis": 0})
+        for method in ("lower", "inverted_cdf", "hazen")
+    ),
     ("percentile", ((10, 50), 1), {}),
     ("var", (0, None, None, 1), {}),
     ("take", (np.array([2, 0]), 1), {"mode": "clip"}),

@@ -248,6 +248,11 @@ HWY_INLINE Vec<D> load_halves(D d, const uint16_t* in) {
   const Rebind<int32_t, D> bits;
   const auto half = load_as(bits, in);
   if constexpr (kIsBrain) return BitCast(d, ShiftLeft<16>(half));
+#if SORTCL_HAVE_HIGHWAY && (HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3)
+  // Where no instruction does this, Highway's own conversion leaves out infinities and NaNs.
+  return PromoteTo(d,
+                   LoadU(Rebind<hwy::float16_t, D>(), reinterpret_cast<const hwy::float16_t*>(in)));
+#else
   const auto magnitude = And(half, Set(bits, 0x7FFF));
   const auto rebias = Set(bits, (127 - 15) << 23);
   const auto normal = Add(Add(ShiftLeft<13>(magnitude), rebias),
@@ -255,6 +260,7 @@ HWY_INLINE Vec<D> load_halves(D d, const uint16_t* in) {
   const auto subnormal = BitCast(bits, Mul(ConvertTo(d, magnitude), Set(d, 0x1p-24F)));
   return BitCast(d, Or(IfThenElse(Lt(magnitude, Set(bits, 0x400)), subnormal, normal),
                        ShiftLeft<16>(Xor(half, magnitude))));
+#endif
 }
 
 inline void widen_halves(float* out, const uint16_t* in, int64_t count, scl_dtype type) {

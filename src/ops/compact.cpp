@@ -81,7 +81,7 @@ Array compress_along(int dim, const Array& condition, const Array& in) {
   const Steps steps(in.context);
   const Array dense = steps.dense(in);
   Compaction chosen(steps, Relation::kIsSet, condition);
-  const Array out = chosen.elements_of(dense);
+  Array out = chosen.elements_of(dense);
   chosen.run();
   if (dim == SCL_ALL_DIMS) return out;
   return out.with_layout(Layout::dense(shape.with_line_length(dim, chosen.count())));

@@ -16,6 +16,7 @@ typedef ulong Total;
 INLINE Total nothing(uint phase) { return 0; }
 INLINE Total join(uint phase, Total earlier, Total later) { return earlier + later; }
 
+#define FROM_THE_LEFT 1
 #include "reduce/scan_tiles.cl"
 
 INLINE Total add_own(local Stage* s) {

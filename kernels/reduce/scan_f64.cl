@@ -19,6 +19,7 @@ INLINE Total join(uint phase, Total earlier, Total later) {
   return as_total(compose(as_clamp(earlier), as_clamp(later)));
 }
 
+#define FROM_THE_LEFT 0
 #include "reduce/scan_tiles.cl"
 
 // A bit for each of a thread's terms.

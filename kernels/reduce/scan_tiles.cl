@@ -1,7 +1,7 @@
 // What the scans of long lines share: a tile on chip, and the totals of all that comes before each
 // of its threads. Totals nest: a subgroup's threads, a tile's subgroups, 32 tiles, 32 of those
-// blocks, and so on. At each level the parts are joined from the left, so no bit of a result
-// depends on which group runs first.
+// blocks, and so on. The order of joining is fixed, so no bit of a result depends on which group
+// runs first.
 //   Number      the type of a term on chip, and of a result
 //   ADDS_REALS  whether that is Real
 //   OUT_TYPE    an scl_dtype, as IN_TYPE of elements.cl is
@@ -9,6 +9,7 @@
 //   LOOKS_BACK  whether a group waits for the totals of earlier tiles, which makes one pass. If
 //               not, earlier launches have written them
 // The file that includes this one has defined Total, and for each of its phases, nothing and join.
+// If it sets FROM_THE_LEFT, each level is joined so. Otherwise joins are dear, and go in trees.
 #pragma once
 
 #include "common/group.cl"
@@ -122,12 +123,22 @@ INLINE Total await(volatile global ulong* words) {
 INLINE Total fold_tile(local Stage* s, uint phase, Total own, Total* before) {
   local Total* lanes = s->lanes[SUBGROUP];
   lanes[LANE + 1] = own;
-  SUBGROUP_BARRIER();
   Total total = nothing(phase);
+  if (LANE == 0) lanes[0] = total;
+#if FROM_THE_LEFT
+  SUBGROUP_BARRIER();
   if (LANE == 0) {
-    lanes[0] = total;
     FOR_EACH_IN (lane, SUBGROUP_SIZE) lanes[lane + 1] = total = join(phase, total, lanes[lane + 1]);
   }
+#else
+  uint step = 1;
+  do {
+    SUBGROUP_BARRIER();
+    own = join(phase, lanes[sub_sat(LANE + 1u, step)], own);
+    SUBGROUP_BARRIER();
+    lanes[LANE + 1] = own;
+  } while ((step *= 2) < SUBGROUP_SIZE);
+#endif
   LOCAL_BARRIER();
 
   const uint own_subgroup = SUBGROUP;
@@ -138,6 +149,16 @@ INLINE Total fold_tile(local Stage* s, uint phase, Total own, Total* before) {
   }
   return total;
 }
+
+// A level's siblings are read by adjacent threads, which a narrow subgroup does not hold all of.
+#define SIBLINGS_BARRIER()     \
+  do {                         \
+    if (SUBGROUP_SIZE < FAN) { \
+      LOCAL_BARRIER();         \
+    } else {                   \
+      SUBGROUP_BARRIER();      \
+    }                          \
+  } while (0)
 
 // Gives `carries` the total of the earlier parts at each level, from the thread's subgroup outward.
 // The last tile of a block publishes the block's total. For the lowest level it does not first wait
@@ -157,11 +178,22 @@ INLINE void find_carries(local Stage* s, global ulong* totals, ScanParams scan, 
       sibling = await(total_at(totals, scan, level, part / FAN * FAN + i % FAN));
     s->siblings[level][i % FAN] = sibling;
   }
-  SUBGROUP_BARRIER();
+  SIBLINGS_BARRIER();
+#if !FROM_THE_LEFT
+  uint step = 1;
+  do {
+    FOR_GROUP (i, LEVELS * FAN) {
+      local Total* part = &s->siblings[i / FAN][i % FAN];
+      if ((i & (2 * step - 1)) == 0) *part = join(phase, *part, part[step]);
+    }
+    SIBLINGS_BARRIER();
+  } while ((step *= 2) < FAN);
+#endif
   FOR_GROUP (i, LEVELS * FAN) {
     if (i % FAN != 0) continue;
-    Total carry = nothing(phase);
-    FOR_EACH_IN (k, FAN - 1) carry = join(phase, carry, s->siblings[i / FAN][k]);
+    Total carry = s->siblings[i / FAN][0];
+    UNROLL for (uint k = 1; k < (FROM_THE_LEFT ? FAN - 1 : 1); ++k) carry =
+        join(phase, carry, s->siblings[i / FAN][k]);
     s->carries[i / FAN] = carry;
     if (publishes && i == 0 && (tile + 1) % FAN == 0) {
       publish(total_at(totals, scan, 1, tile / FAN), join(phase, carry, total));
@@ -195,15 +227,27 @@ INLINE void publish_tile(local Stage* s, global ulong* totals, ScanParams scan, 
   if (THREAD == 0) publish(total_at(totals, scan, 0, GROUP % scan.tiles), total);
 }
 
-// A thread takes one whole block of a level.
+// A thread takes one whole block of a level, and joins it in the order that find_carries does.
 KERNEL total_blocks(global ulong* totals, ScanParams scan, uint phase, uint level) {
   const uint blocks = scan.tiles >> LOG_SCAN_FAN * level, block = GLOBAL_THREAD % blocks;
   const long line = GLOBAL_THREAD / blocks;
   if (line >= scan.lines) return;
   totals = totals_of(totals, scan, phase, line);
-  Total total = nothing(phase);
-  FOR_EACH_IN (k, FAN)
-    total = join(phase, total, await(total_at(totals, scan, level - 1, block * FAN + k)));
-  publish(total_at(totals, scan, level, block), total);
+#define PART(k) await(total_at(totals, scan, level - 1, block * FAN + (k)))
+#if FROM_THE_LEFT
+  Total carry = nothing(phase);
+  FOR_EACH_IN (k, FAN - 1) carry = join(phase, carry, PART(k));
+#else
+  Total siblings[FAN];
+  NO_UNROLL for (uint k = 0; k + 1 < FAN; ++k) siblings[k] = PART(k);
+  siblings[FAN - 1] = nothing(phase);
+  NO_UNROLL for (uint step = 1; step < FAN; step *= 2) {
+    NO_UNROLL for (uint k = 0; k < FAN; k += 2 * step) {
+      siblings[k] = join(phase, siblings[k], siblings[k + step]);
+    }
+  }
+  const Total carry = siblings[0];
+#endif
+  publish(total_at(totals, scan, level, block), join(phase, carry, PART(FAN - 1)));
 }
 #endif

@@ -102,7 +102,9 @@ class Scanner {
                                 .with("Real", is_f64_ ? "double" : "float")
                                 .with("WIDE", is_f64_)
                                 .with("BATCH", 8);
-    return context_.program(is_f64_ ? "reduce/scan_f64.cl" : "reduce/scan.cl", defines, threads_,
+    if (!is_f64_) return context_.program("reduce/scan.cl", defines, threads_);
+    // Only this one would take so many registers that few groups fit.
+    return context_.program("reduce/scan_f64.cl", defines, threads_,
                             context_.tuning().scan_registers);
   }
 

@@ -46,6 +46,19 @@ TEST_P(CountingSort, KeepsZerosAndNansInOrder) {
   }
 }
 
+// Only the second line has a negative zero, and only the starts of the lines have NaNs.
+TEST_P(CountingSort, RebuildsZerosThatAreAllPositive) {
+  Data keys = generate(SCL_F16, {70001, 2}, Fill::kUniformBits);
+  for (int64_t i = 0; i < keys.size(); ++i) {
+    const bool may_be_nan = i % 70001 < 900;
+    keys.set_bits(i, i % 2 == 0 ? 0 : (keys.bits(i) | 1) & (may_be_nan ? 0xFFFF : 0xBFFF));
+  }
+  keys.set_bits(130000, 0x8000);
+  for (const scl_order order : {SCL_ASCENDING, SCL_DESCENDING}) {
+    check_sort(context(), keys, {0, order}, Placement::kInPlace);
+  }
+}
+
 RUN_ON(CountingSort, kCounting, kCountingInPieces);
 
 }  // namespace

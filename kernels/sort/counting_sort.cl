@@ -1,6 +1,6 @@
 // Sorts keys of 8 or 16 bits that have no payload, by counting each value and writing that many
 // copies. Zeros and NaNs cannot be rebuilt from their ordered bits, so they are saved in input
-// order. The output may be the input.
+// order, unless there are only positive zeros. The output may be the input.
 //   WINDOW  how many values a group counts. Each chunk of a line has a group for each window.
 #include "common/group.cl"
 #include "common/key_order.cl"
@@ -12,13 +12,14 @@
 #define PACK (PACK_BYTES / (uint)sizeof(Key))
 #define READS 4  // packs that a thread has in flight
 
-// A line's table holds a count for each value, then the place where each value ends, and then the
-// number of zeros and of NaNs in each chunk.
+// A line's table holds a count for each value, then the place where each value ends, then the
+// number of zeros and of NaNs in each chunk, and then whether any zero is negative.
 INLINE global uint* table_of(global uint* tables, CountingParams job, uint line) {
   return tables + (ulong)line * job.line_size;
 }
 #define ENDS(table) ((table) + VALUES)
 #define AMBIGUOUS(table, chunk) ((table) + 2 * (VALUES + (chunk)))
+#define HAS_NEGATIVE_ZERO(table) AMBIGUOUS(table, job.chunks)[0]
 
 INLINE uint keys_before_pack(const global Key* keys) {
   return -(uint)(size_t)keys % PACK_BYTES / sizeof(Key);
@@ -66,6 +67,7 @@ KERNEL count_values(global uint* tables, CountingParams job, SPAN(const Key, key
     atomic_add(&table[ordered], counts[v]);
     if (!is_ambiguous(job.order, ordered)) continue;
     atomic_add(&AMBIGUOUS(table, chunk)[ordered != ORDERED_ZERO], counts[v]);
+    if (low + v == KEY_SIGN) atomic_or(&HAS_NEGATIVE_ZERO(table), 1);
   }
 }
 
@@ -100,7 +102,7 @@ KERNEL save_ambiguous(global uint* tables, CountingParams job, global Key* saved
   const uint line = GROUP / job.chunks, chunk = GROUP % job.chunks;
   const global uint* table = table_of(tables, job, line);
   uint left = AMBIGUOUS(table, chunk)[0] + AMBIGUOUS(table, chunk)[1];
-  if (left == 0) return;
+  if ((HAS_NEGATIVE_ZERO(table) ? left : AMBIGUOUS(table, chunk)[1]) == 0) return;
   ADVANCE(keys, keys_offset + (long)line * job.length);
   ADVANCE(saved, (long)line * job.length);
   uint zero_place = ENDS(table)[ORDERED_ZERO], nan_place = ENDS(table)[(Key)job.order.ordered_nan];
@@ -150,11 +152,21 @@ INLINE void move_to(Cursor* cursor, const global uint* ends, uint place) {
   cursor->end = ends[ordered];
 }
 
+INLINE bool is_saved(KeyOrder order, uint ordered, bool saves_zeros) {
+  return is_ambiguous(order, ordered) && (saves_zeros || ordered != ORDERED_ZERO);
+}
+
+INLINE Key rebuilt(KeyOrder order, uint ordered) {
+  return IS_FLOAT(order) && ordered == ORDERED_ZERO ? 0 : decode(order, ordered);
+}
+
 // A line is shared among `groups`, which cover it with a pack to spare.
 KERNEL write_values(global uint* tables, CountingParams job, const global Key* saved,
                     SPAN(Key, keys_out), uint groups) {
   const uint line = GROUP / groups;
-  const global uint* ends = ENDS(table_of(tables, job, line));
+  const global uint* table = table_of(tables, job, line);
+  const global uint* ends = ENDS(table);
+  const bool saves_zeros = HAS_NEGATIVE_ZERO(table);
   ADVANCE(keys_out, keys_out_offset + (long)line * job.length);
   const uint head = keys_before_pack(keys_out);
   const uint first_pack =
@@ -165,14 +177,17 @@ KERNEL write_values(global uint* tables, CountingParams job, const global Key* s
     const uint begin = sub_sat(pack_end, PACK), end = min(pack_end, job.length);
     if (begin >= end) continue;
     move_to(&cursor, ends, begin);
-    if (end - begin == PACK && end <= cursor.end && !is_ambiguous(job.order, cursor.ordered)) {
-      *(global uint4*)(keys_out + begin) = decode(job.order, cursor.ordered) * (~0u / (VALUES - 1));
+    if (end - begin == PACK && end <= cursor.end &&
+        !is_saved(job.order, cursor.ordered, saves_zeros)) {
+      *(global uint4*)(keys_out + begin) =
+          rebuilt(job.order, cursor.ordered) * (~0u / (VALUES - 1));
       continue;
     }
     NO_UNROLL for (uint i = begin; i < end; ++i) {
       move_to(&cursor, ends, i);
-      keys_out[i] = is_ambiguous(job.order, cursor.ordered) ? saved[(long)line * job.length + i]
-                                                            : decode(job.order, cursor.ordered);
+      keys_out[i] = is_saved(job.order, cursor.ordered, saves_zeros)
+                        ? saved[(long)line * job.length + i]
+                        : rebuilt(job.order, cursor.ordered);
     }
   }
 }

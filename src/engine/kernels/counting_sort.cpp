@@ -37,7 +37,7 @@ void counting_sort(Context& context, const SortJob& job) {
   const int64_t chunks = ceil_div(job.length, chunk_size);
   const shared::CountingParams counting{job.order, uint32_t(job.length), uint32_t(chunks),
                                         uint32_t(chunk_size),
-                                        uint32_t(2 * values + round_up(2 * chunks, 4))};
+                                        uint32_t(2 * values + round_up(2 * chunks + 1, 4))};
   context.log().note("path: counting, ", chunks, " chunks to a line, in ", windows, " windows");
 
   const Storage tables = context.pool().allocate_for<uint32_t>(job.lines * counting.line_size);

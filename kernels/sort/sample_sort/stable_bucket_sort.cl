@@ -128,7 +128,8 @@ INLINE bool sort_proxies(local BucketSort* s, KeyOrder order, const Key* key, ui
     scale = spread_clusters(s, order, proxy, size, padded, prefixes, scale);
     scan_bins(&s->bins, &s->runs.scan, !prefixes.is_exact, &s->crowd);
   }
-  const bool gives_up = s->crowd > CROWD;
+  // Prefixes that have been spread seldom tie, even where they are somewhat crowded.
+  const bool gives_up = s->crowd > (SPREADS_CLUSTERS ? 4 * CROWD : CROWD);
   FOR_EACH_BLOCK(first, gives_up ? 0 : padded) {
     uint slot[4];
     FOR_EACH_ITEM (j, first) slot[j % 4] = atomic_inc(bin_of(s, proxy[j], size, scale));

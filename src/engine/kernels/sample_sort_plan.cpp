@@ -105,6 +105,17 @@ int64_t mean_bucket(const SampleSortPlan& plan, const Tuning& tuning) {
   return plan.slots * tuning.bucket_percent / 100;
 }
 
+// A stable sort with a bucket for only some of the compute units makes twice as many.
+int64_t wanted_bucket(const Context& context, const SampleSortPlan& plan, const SortJob& job) {
+  constexpr int64_t kFewestToDouble = 64;
+  const int64_t usual = mean_bucket(plan, context.tuning());
+  const int64_t buckets = ceil_div(job.length, usual);
+  const bool doubles = plan.is_stable && !job.is_ragged() && job.lines == 1 &&
+                       buckets >= kFewestToDouble && buckets <= context.device().compute_units &&
+                       2 * buckets < plan.max_fan;
+  return doubles ? usual / 2 : usual;
+}
+
 // The words for each bucket in the first level's sample, if all groups are to share it. Otherwise
 // 0, and one group makes do with what it can hold.
 int64_t shared_sample_step(const Tuning& tuning, const SortJob& job, int64_t fan) {
@@ -196,7 +207,7 @@ std::optional<SampleSortPlan> plan_sample_sort(Context& context, const SortJob& 
   SampleSortPlan plan = fit_sizes(context, tuning, job, is_stable);
   const int64_t lines = job.rows();
   const int64_t length = job.longest_row();
-  const int64_t bucket_size = mean_bucket(plan, tuning);
+  const int64_t bucket_size = wanted_bucket(context, plan, job);
   const int64_t buckets = ceil_div(length, bucket_size);
 
   const int64_t extra = plan.sets_aside ? shared::ASIDE_KINDS : 0;

@@ -98,11 +98,13 @@ class Sort:
             run: Callable[[], Any] = partial(sortcl.argsort, place.give(keys), out=order)
             return entry(run, partial(is_sort, keys, None), self.clocks)
 
-        if payload == "none" and place.on_stream and not self.in_place:
+        if payload != "indices" and place.on_stream and not self.in_place:
             # PyTorch's allocator gives the output sooner than one that is passed can be checked.
-            return entry(
-                partial(sortcl.sort, place.give(keys)), partial(is_sort, keys), self.clocks
-            )
+            if payload == "none":
+                run = partial(sortcl.sort, place.give(keys))
+            else:
+                run = partial(sortcl.sort_by_key, place.give(keys), place.give(values))
+            return entry(run, partial(is_sort, keys), self.clocks)
 
         out = place.give(blank(keys))
         source = out if self.in_place else place.give(keys)

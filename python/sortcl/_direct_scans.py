@@ -35,12 +35,9 @@ def cumsum(
         return None
     dim = torch.dim_of(a, 0 if axis is None else axis)
     name = str(a.dtype).removeprefix("torch.")
-    keeps_type = name in ("float32", "float64", "int64") if dtype is None else name == "int32"
-    if (
-        dim is None
-        or not keeps_type
-        or not (dtype is None or (type(dtype) is str and dtype == name))
-    ):
+    is_named = type(dtype) is str and dtype == name
+    keeps_type = name in ("float32", "float64", "int64") or (is_named and name == "int32")
+    if dim is None or not keeps_type or not (dtype is None or is_named):
         return None
     sums = a.new_empty(*a.shape)
     torch.run(_prefix_sum, context_of(a.get_device()), (sums, a), (0, dim, _abi.INTO))

@@ -22,7 +22,7 @@ def frames(results: Results) -> Tables:
         ]
         ratios = ([row.ratio(ours=ours, clock=clock) for row in results.rows] for clock in _CLOCKS)
         sums = (ratio(total(each)) for each in ratios for total in (mean, worst))
-        summary.append([f"sort-cl {name} the range", *sums])
+        summary.append([f"{'Told' if name == 'told' else 'Not told'} the range", *sums])
     return tables
 
 

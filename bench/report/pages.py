@@ -15,6 +15,8 @@ PAGES = ("README.md", "docs/performance.md")
 CHART = "docs/keys.svg"
 
 _UNSORTED = "Without sorted, reversed and all-equal"
+_TOLD = "Told the range"
+
 
 # A figure is a cell: its suite, its table, the name of its line and the number of its column.
 FIGURES = {
@@ -23,6 +25,14 @@ FIGURES = {
     **{f"keys-{n}": ("keys", "summary", f"{n}-bit keys", 1) for n in (8, 16, 32, 64)},
     **{f"keys-{n}-worst": ("keys", "summary", f"{n}-bit keys", 2) for n in (32, 64)},
     **{f"values-{n}": ("keys", "summary", f"{n}-bit keys with values", 1) for n in (32, 64)},
+    **{f"keys-{n}-uniform": ("keys", "chart", "uniform", c) for n, c in ((32, 1), (64, 4))},
+    **{f"values-{n}-uniform": ("keys", "chart", "uniform", c) for n, c in ((32, 3), (64, 6))},
+    "frames": ("frames", "summary", _TOLD, 1),
+    "frames-worst": ("frames", "summary", _TOLD, 2),
+    "frames-graph": ("frames", "summary", _TOLD, 3),
+    "frames-graph-worst": ("frames", "summary", _TOLD, 4),
+    "f64-sums": ("scans", "times", "Running sums of f64", 3),
+    "sums-by-key": ("scans", "times", "Sums by key, in runs of about 4", 3),
     "fewer-keys": ("fewer-keys", "summary", "All sizes", 1),
     "fewer-keys-worst": ("fewer-keys", "summary", "All sizes", 2),
     "segments": ("segments", "times", "Mean without the highest", 3),

@@ -18,6 +18,7 @@ ONE_READ = "One read"  # CUB's sum of as many bytes, which is a floor and not a 
 WALL, EVENTS, GRAPH_1, GRAPH_10 = "wall", "events", "graph of 1", "graph of 10"
 
 OURS_BF16 = f"{OURS}: bf16"
+OURS_HOST = f"{OURS}: host engine"
 
 Table = list[list[str]]  # the heading comes first
 

@@ -15,7 +15,7 @@ list(APPEND taken Boundaries.F64/radix Boundaries.F64/overflow Boundaries.U16/ov
   Boundaries.U16/sample_sort Sort.Halves/overflow Sort.Integers8/overflow Sort.Integers16/overflow
   Sort.Integers64/overflow Sort.WideIndices/overflow Traps.Zeros*/overflow Traps.Nans*/overflow
   QuantileTypes.*/misled SelectTypes.Integers/misled SelectTypes.Halves/misled
-  Quantile*/chunks SelectTypes.*/chunks)
+  Quantile*/blocks SelectTypes.*/blocks)
 
 function(sortcl_add_family name)
   list(JOIN ARGN : wanted)
@@ -39,7 +39,7 @@ set_tests_properties(Suite.types PROPERTIES ENVIRONMENT ${unoptimised})
 
 sortcl_add_family(forced_sorts */bitonic */sample_sort */overflow */radix Overflow.* ForcedPaths.*)
 sortcl_add_family(forced_selections */rounds */misled SelectPaths.*)
-sortcl_add_family(chunks */chunks */misled_chunks)
+sortcl_add_family(blocks */blocks */nested_blocks)
 sortcl_add_family(composites */composite ClBlast.*)
 sortcl_add_family(variants *Variants.*)
 sortcl_add_family(rest *)

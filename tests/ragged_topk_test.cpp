@@ -1,4 +1,4 @@
-// Top-k of ragged rows, and the tournament that also serves whole ones.
+// Top-k of ragged rows, and the selection by blocks that also serves whole ones.
 #include "support/checks.h"
 
 namespace test {
@@ -94,7 +94,7 @@ TEST_P(Ragged, AlongAnotherDimAndWithHugeUnsignedArguments) {
 }
 
 std::vector<test::Setup> ragged_setups() {
-  return with_default_on_a_gpu({kHost, kMappedHost, kChunks, kMisledChunks});
+  return with_default_on_a_gpu({kHost, kMappedHost, kBlocks, kNestedBlocks});
 }
 
 RUN_ON_EACH(Ragged, ragged_setups());

@@ -234,7 +234,7 @@ TEST_P(Sampling, BadScalarsAndShapesAreRefused) {
 }
 
 std::vector<test::Setup> sampling_setups() {
-  return with_default_on_a_gpu({kHost, kChunks, kMisledChunks});
+  return with_default_on_a_gpu({kHost, kBlocks, kNestedBlocks});
 }
 
 RUN_ON_EACH(Sampling, sampling_setups());

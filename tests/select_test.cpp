@@ -265,8 +265,8 @@ std::string log_of_top(const Setup& setup, int64_t length, int64_t k, int repeat
 TEST(SelectPaths, AreTaken) {
   REQUIRE_ENGINE(Setup::kKernels);
   EXPECT_THAT(log_of_top(kMappedHost, 10000, 10), HasSubstr("host filter"));
-  const test::Setup others{"others", Setup::kKernels, "tournament=0"};
-  EXPECT_THAT(log_of_top(kKernels, 100000, 10), HasSubstr("path: tournament"));
+  const test::Setup others{"others", Setup::kKernels, "by_blocks=0"};
+  EXPECT_THAT(log_of_top(kKernels, 100000, 10), HasSubstr("path: blocks"));
   EXPECT_THAT(log_of_top(others, 256, 8), HasSubstr("path: bitonic"));
   EXPECT_THAT(log_of_top(others, 10000, 10), HasSubstr("select, 0 rounds\n"));
   EXPECT_THAT(log_of_top(others, 1000000, 10), HasSubstr("select, 1 rounds\n"));

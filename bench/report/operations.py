@@ -10,6 +10,7 @@ from ..results import (
     ONE_READ,
     OURS,
     OURS_BF16,
+    OURS_HOST,
     WALL,
     Results,
     Row,
@@ -75,6 +76,17 @@ def serving(results: Results) -> Tables:
             table.append([row.facts["shape"], *_versus(row, peer, GRAPH_10), halves])
         tables[group] = _summed_up(table, {3: [row.ratio(clock=GRAPH_10) for row in rows]})
     return tables
+
+
+def tables(results: Results) -> Tables:
+    peers = ("DuckDB", "Polars", "PyArrow")
+    ours = (OURS, OURS_HOST)
+    table = [["Job, in ms", "GPU", "Host engine", *peers, "GPU's ratio", "Host's ratio"]]
+    for row in results.rows:
+        times = (time(row.time(name) / 1e3) for name in (*ours, *peers))
+        table.append([row.name, *times, *(ratio(row.ratio(ours=name)) for name in ours)])
+    ratios = ([row.ratio(ours=name) for row in results.rows] for name in ours)
+    return {"times": _summed_up(table, dict(enumerate(ratios, 6)))}
 
 
 def portable_serving(results: Results) -> Tables:

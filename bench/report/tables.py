@@ -22,6 +22,7 @@ _MAKERS: dict[str, Callable[[Results], sorts.Tables]] = {
     "serving": operations.serving,
     "serving-portable": operations.portable_serving,
     "segments": operations.segments,
+    "tables": operations.tables,
     "nearest": operations.nearest,
     **dict.fromkeys(["cpu-numpy", "cpu-numpy-mid", "cpu-numpy-small"], numpy_names.functions),
     "cpu-small": sorts.small_on_cpu,

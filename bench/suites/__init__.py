@@ -65,7 +65,6 @@ CPU = [
     _on_cpu("cpu-nearest", nearest.on_cpu, threads=2),
     _on_cpu("cpu-sample", serving.on_cpu, threads=1),
     _on_cpu("cpu-small", sorts.small_on_cpu, device="cpu", threads=2),
-    _on_cpu("cpu-tables", tables.cases),
 ]
 
 BY_NAME = {suite.name: suite for suite in GPU + CPU}

@@ -22,7 +22,7 @@ from .. import table_data
 from ..cases import Case, Check, Entry
 from ..machine import Machine
 from ..places import Host, Place
-from ..results import OURS, Row
+from ..results import OURS, OURS_HOST, Row
 
 ROWS = 2**24
 DUCKDB_BATCH = 122_880  # its own row groups have this many
@@ -56,11 +56,13 @@ class _Contenders:
         numbered = table.append_column("n", pa.array(np.arange(len(table), dtype=np.uint32)))
         self._duckdb = duckdb.connect(config={"threads": threads})
         self._duckdb.register("t", pa.Table.from_batches(numbered.to_batches(DUCKDB_BATCH)))
-        self._ours = _Ours(machine.device, machine.numpy.context)
+        contexts = {OURS: machine.numpy.context, OURS_HOST: sortcl.Context("host")}
+        self._ours = {name: _Ours(machine.device, each) for name, each in contexts.items()}
         self._theirs = _Theirs(torch.device("cpu"))
 
-    def ours(self, run: Callable[[], Any], check: Check) -> Entry:
-        return Entry(OURS, self._ours, run, check)
+    def ours(self, run: Callable[[], Any], check: Check) -> Iterator[Entry]:
+        for name, place in self._ours.items():
+            yield Entry(name, place, run, check)
 
     def by_duckdb(self, query: str, check: Check, sorts: bool = False) -> Entry:
         def run() -> Any:
@@ -96,13 +98,13 @@ def _order(make: table_data.Maker, k: int, machine: Machine, _: Row) -> Iterator
 
     query = f"SELECT n FROM t ORDER BY {', '.join(names)}"
     if k:
-        yield each.ours(partial(sortcl.arrow.select_k, table, k, keys), exactly)
+        yield from each.ours(partial(sortcl.arrow.select_k, table, k, keys), exactly)
         yield each.by_duckdb(f"{query} LIMIT {k}", loosely)
         first = each.frame.with_row_index().sort(names, nulls_last=True).head(k)
         yield from each.by_polars(first.select("index"), loosely)
         yield each.by_pyarrow(partial(pc.select_k_unstable, table, k, keys), loosely, False)
     else:
-        yield each.ours(partial(sortcl.arrow.sort_indices, table, keys), exactly)
+        yield from each.ours(partial(sortcl.arrow.sort_indices, table, keys), exactly)
         yield each.by_duckdb(query, loosely, sorts=True)
         order = each.polars.arg_sort_by(names, nulls_last=True)
         yield from each.by_polars(each.frame.select(order), loosely, sorts=True)
@@ -124,7 +126,7 @@ def _rank(machine: Machine, _: Row) -> Iterator[Entry]:
         return len(wanted) == len(expected) and np.array_equal(ranks, wanted)
 
     ours = partial(sortcl.arrow.rank, table["a"], tiebreaker="min")
-    yield each.ours(ours, lambda ranks: check(pa.array(ranks)))
+    yield from each.ours(ours, lambda ranks: check(pa.array(ranks)))
     yield each.by_duckdb("SELECT rank() OVER (ORDER BY a), n FROM t", check, sorts=True)
     yield from each.by_polars(
         each.frame.select(each.polars.col("a").rank("min")), check, sorts=True
@@ -169,7 +171,7 @@ def _groups(count: int, machine: Machine, _: Row) -> Iterator[Entry]:
             and np.array_equal(found_top[by_key], top)
         )
 
-    yield each.ours(partial(_summarise, table), check)
+    yield from each.ours(partial(_summarise, table), check)
     yield each.by_duckdb("SELECT a, median(b), max(b, 3) FROM t GROUP BY a", check)
     column = each.polars.col("b")
     summary = each.frame.group_by("a").agg(median=column.median(), top=column.top_k(3))

@@ -73,9 +73,10 @@
 #define KEEP_PACKED(x)
 #endif
 
-#if ALLOW_PTX
+#if ALLOW_PTX && !defined(KEEPS_THREAD)
 // NVIDIA's compiler hoists all that it derives from the index out of loops, then spills it. An
-// index that it cannot see through stops that.
+// index that it cannot see through stops that. Reading it again takes time, so a program with
+// registers to spare defines KEEPS_THREAD.
 INLINE uint thread_index(void) {
   uint index;
   __asm__ volatile("mov.u32 %0, %%tid.x;" : "=r"(index));

@@ -4,7 +4,7 @@
 
 #include "common/group.cl"
 #include "common/indices.cl"
-#include "select/chunks.cl"
+#include "select/blocks.cl"
 #include "shared/sampling.h"
 
 // Every step begins with these. An array that is null leaves its argument to job.scalars.
@@ -16,27 +16,36 @@
 #define FLOAT_AT(array, row, scalar) \
   (array ? array[array##_offset + GUARDED(row)] : job.scalars.scalar)
 #define INTEGER_AT(array, row, scalar) (array ? INDEX_AT(array, row) : job.scalars.scalar)
-#define RULE_OF(row)                                                                     \
-  rule_of(job, INTEGER_AT(top_ks, row, top_k), FLOAT_AT(temperatures, row, temperature), \
-          FLOAT_AT(top_ps, row, top_p), FLOAT_AT(min_ps, row, min_p))
+#define RULE_OF(row)                                                                \
+  (job.is_uniform ? job.rule                                                        \
+                  : rule_of(job, INTEGER_AT(top_ks, row, top_k), temperatures != 0, \
+                            FLOAT_AT(temperatures, row, temperature),               \
+                            FLOAT_AT(top_ps, row, top_p), FLOAT_AT(min_ps, row, min_p)))
 #define RANDOM_BITS_OF(row)                 \
   random_bits(INTEGER_AT(seeds, row, seed), \
               INTEGER_AT(offsets, row, offset) + row * job.offset_step)
-#define CHUNK_OF(row, group, groups)                                                          \
-  chunk_of(job.order, logits + logits_offset + (ulong)row * job.length, 0, job.length, group, \
-           groups)
+#define LOGITS_OF(row) (logits + logits_offset + (ulong)(row)*job.length)
+#define ROW_OF(row, rule)                                                                      \
+  row_of(job.order, LOGITS_OF(row), 0, job.length, is_shortlisted(job, rule) ? rule.top_k : 0, \
+         job.most_blocks)
 
-// A row that the shortlist can hold whole is treated as its own top k. A bad one costs least so.
-INLINE RowRule rule_of(SamplingParams job, long top_k, uint temperature, uint top_p, uint min_p) {
+// The scale takes a long division, so the host's serves unless temperatures vary.
+INLINE RowRule rule_of(SamplingParams job, long top_k, bool varies, uint temperature, uint top_p,
+                       uint min_p) {
   const RowArguments given = {0, 0, top_k, temperature, top_p, min_p, job.scalars.is_joint};
-  RowRule rule = rule_for(given, job.length);
-  if (rule.top_k == 0 && job.length <= job.most_listed) rule.top_k = job.length;
-  if (!rule.is_valid) rule.top_k = 1;
+  RowRule rule = rule_in_kernels(given, job.length, job.most_listed);
+  rule.scale = job.rule.scale;
+  if (varies) rule.scale = scale_for(without_negative_zero(temperature));
   return rule;
 }
 
 INLINE bool is_shortlisted(SamplingParams job, RowRule rule) {
   return rule.top_k != 0 && rule.top_k <= job.most_listed;
+}
+
+// Whether a filter masks the whole row as it reads it, and then writes only the survivors.
+INLINE bool is_scattered(SamplingParams job, RowRule rule) {
+  return job.scatters && is_shortlisted(job, rule);
 }
 
 // Whether the row takes the histogram of weights, and whether it needs at least their total.
@@ -45,6 +54,10 @@ INLINE bool is_binned(SamplingParams job, RowRule rule) {
 }
 INLINE bool is_weighed(SamplingParams job, RowRule rule) {
   return is_binned(job, rule) || (rule.is_joint && rule.has_top_p);
+}
+
+INLINE bool needs_greatest(SamplingParams job, RowRule rule) {
+  return is_weighed(job, rule) || !is_shortlisted(job, rule);
 }
 
 INLINE float logit_of(Key key) {
@@ -59,12 +72,11 @@ INLINE float logit_at(KeyOrder order, Key ordered) {
   return ordered > last_unmasked(order) ? -INFINITY : logit_of(decode(order, ordered));
 }
 
-// The row's greatest logit, from those of the shortlist's groups. It holds two barriers.
+// The row's greatest logit, from those of its tiles. It holds two barriers.
 INLINE float greatest_of(local uint* least, SamplingParams job, const global uint* greatests,
                          uint row) {
   uint ordered = UINT_MAX;
-  FOR_GROUP (g, job.list_groups)
-    ordered = min(ordered, greatests[(ulong)row * job.list_groups + g]);
+  FOR_GROUP (g, job.tiles) ordered = min(ordered, greatests[(ulong)row * job.tiles + g]);
   if (THREAD == 0) *least = UINT_MAX;
   LOCAL_BARRIER();
   group_min(least, ordered);
@@ -73,5 +85,5 @@ INLINE float greatest_of(local uint* least, SamplingParams job, const global uin
 }
 
 INLINE ulong weight_in_bin(const global RowState* state, uint bin) {
-  return upsample(state->weights[1][bin], state->weights[0][bin]);
+  return upsample(state->weights[bin][1], state->weights[bin][0]);
 }

@@ -1,47 +1,48 @@
-// The first step of sampling finds each chunk's greatest logit and, for a small k, its top k.
+// The last step of sampling for a row with a small k. One group sorts the row's top k on chip, and
+// finds the last survivor and the token among them.
 #define WEIGHTED 0
-#include "sampling/rows.cl"
-#include "select/select_chunk.cl"
+#include "sampling/sorted_tokens.cl"
+#include "select/select_first.cl"
 
-// The ordered bits of the greatest logit that this thread reads.
-INLINE uint first_ordered_of(Chunk chunk) {
-  const uint end = chunk.first + chunk.size;
-  Key least = (Key)-1;
-  HIDDEN for (uint start = chunk.first; start < end; start += TEST_TILE) {
-    Key keys[ITEMS];
-    read_tile(keys, chunk.line, start, end, quiet_nan(chunk.order));
-    UNROLL for (uint j = 0; j < ITEMS; ++j) least = min(least, loose_bits_of(chunk.order, keys[j]));
-  }
-  // Loose bits count from +inf, and count both zeros.
-  const Key infinity = chunk.order.infinity;
-  if (least >= loose_numbers(chunk.order)) return (Key)-1;
-  return (Key)(ORDERED_ZERO - infinity + least - (least > infinity));
-}
-
-KERNEL make_shortlists(ROW_PARAMETERS, global Item* shortlists) {
+KERNEL draw_from_shortlist(ROW_PARAMETERS, const global uint* minima, SPAN(Key, out), RESULTS) {
   local Selection selection;
   local Selection* s = &selection;
-  local uint least;
-  const uint row = GROUP / job.list_groups, group = GROUP % job.list_groups;
-  const RowRule rule = RULE_OF(row);
-  const uint count = is_shortlisted(job, rule) ? rule.top_k : 0;
-  if (THREAD == 0) least = (Key)-1;
-  FOR_GROUP (bin, group == 0 && is_weighed(job, rule) ? LEVEL_BINS + 1 : 0) {
-    states[row].weights[0][bin] = states[row].weights[1][bin] = 0;
-    if (bin == 0) states[row].listed = 0;
-  }
+  local Reached nucleus, drawn;
+  const uint line = job.rows - 1 - GROUP;  // the last rows are still in the cache
+  RowRule rule = RULE_OF(line);
+  if (!is_shortlisted(job, rule)) return;
+  const uint count = rule.top_k;
+  Row row = ROW_OF(line, rule);
+  Prospect prospect = {0};
+  if (ON_CPU || row.blocks != 0)
+    choose_blocks(s, &prospect, &row, minima + (ulong)line * BLOCKS, count);
+  select_first(s, row, prospect, count, true);
 
-  Chunk chunk = CHUNK_OF(row, group, job.list_groups), unlisted = chunk;
-  chunk.size = count != 0 ? chunk.size : 0;
-  unlisted.size -= chunk.size;
-  uint ordered = first_ordered_of(unlisted);
-  const uint kept = min(count, chunk.size);
-  if (ON_CPU || count != 0) select_chunk(s, chunk, 0, kept, job.seed, job.margin);
-  list_winners(shortlists + (ulong)row * job.list_groups * job.most_listed + group * count, s, kept,
-               count);
-  FOR_GROUP (i, kept) ordered = min(ordered, (uint)ordered_of(SLOT(i)));
-  LOCAL_BARRIER();
-  group_min(&least, ordered);
-  LOCAL_BARRIER();
-  if (THREAD == 0) greatests[GROUP] = least;
+  const float greatest = logit_at(job.order, ordered_of(RANKED_ITEM(0)));
+  rule = with_greatest(rule, greatest);
+  const bool keeps_any = rule.is_valid && greatest != -INFINITY;
+  const Scales scales = {job.order, greatest, rule.scale, rule.least_weight, 0, LEVEL_BINS, false};
+  TokenRun run;
+  ulong total = weigh_sorted(&run, s, scales, keeps_any ? count : 0);
+  const ulong whole = is_weighed(job, rule) ? weight_in_bin(states + line, LEVEL_BINS) : total;
+  const ulong wanted = rule.has_top_p ? nucleus_of(whole, rule) : ULONG_MAX;
+  reach(&nucleus, s, &run, scales, wanted);
+  Item last = make_item(last_unmasked(job.order), UINT_MAX);
+  last = choose(precedes(RANKED_ITEM(count - 1), last), RANKED_ITEM(count - 1), last);
+  if (wanted <= total) {
+    last = nucleus.token;
+    total = nucleus.through;
+  }
+  reach(&drawn, s, &run, scales, job.draws ? drawn_weight(RANDOM_BITS_OF(line), total) : 0);
+
+  FOR_GROUP (i, is_scattered(job, rule) && keeps_any ? count : 0) {
+    const Item item = RANKED_ITEM(i);
+    if (precedes(last, item) || (rule.least_weight != 0 && weight_of(scales, item) == 0)) continue;
+    out[out_offset + (ulong)line * job.length + position_of(item)] =
+        key_of(job.order, item, row.line);
+  }
+  if (THREAD == 0) {
+    write_result(job, line, keeps_any, scales, last,
+                 choose(job.draws && keeps_any, drawn.token, last), total, RESULT_ARGUMENTS);
+  }
 }

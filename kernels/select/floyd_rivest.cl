@@ -16,8 +16,10 @@ typedef struct {
 #define SLOT(i) load_item(&s->slots, PADDED(i))
 
 // Finds bounds that enclose the window, from a sample and with a margin for chance. select_plan.cpp
-// uses the same formula to predict how many items will lie between them.
-INLINE Bounds sample_bounds(local Selection* s, SelectParams job, Source source, uint samples) {
+// uses the same formula to predict how many items will lie between them. Where there is `room` for
+// many more, the bounds are looser, and so found sooner.
+INLINE Bounds sample_bounds(local Selection* s, SelectParams job, Source source, uint samples,
+                            uint room) {
   for (uint first = THREAD; first < samples; first += BATCH * THREADS) {
     Item item[BATCH];
     UNROLL for (uint j = 0; j < BATCH; ++j) {
@@ -33,14 +35,16 @@ INLINE Bounds sample_bounds(local Selection* s, SelectParams job, Source source,
   const float2 ends = (float2)(source.first, source.first + job.count) * share;
   const float2 reach = margin * (sqrt(max(ends * (1 - ends / samples), 0.0f)) + margin / 6);
   const int low = floor(ends.x - reach.x) - 1, high = ceil(ends.y + reach.y);
-  return bound_ranks(&s->radix, job, source, &s->slots, true, samples, low, high);
+  const float spare = room * share - 2 * (high - max(low, 0)) - 16;
+  return bound_ranks(&s->radix, job, source, &s->slots, true, samples, low, high,
+                     clamp(spare / 4, 0.0f, reach.y / 2));
 }
 
 KERNEL bound_window(SelectParams job, SPAN(const Key, keys), const global long* firsts, ROUND(last),
                     global FilterState* next_states, uint samples) {
   local Selection s;
   const Source source = find_source(job, GROUP, keys + keys_offset, firsts, ROUND_ARGUMENTS(last));
-  const Bounds bounds = sample_bounds(&s, job, source, samples);
+  const Bounds bounds = sample_bounds(&s, job, source, samples, 0);
   if (THREAD == 0) next_states[GROUP] = empty_state(bounds, source);
 }
 
@@ -75,17 +79,17 @@ KERNEL select_window(SelectParams job, SPAN(const Key, keys), const global long*
   local Selection selection;
   local Selection* s = &selection;
   Source source = find_source(job, GROUP, keys + keys_offset, firsts, ROUND_ARGUMENTS(last));
-  Bounds bounds = sample_bounds(s, job, source, samples);
+  Bounds bounds = sample_bounds(s, job, source, samples, SLOTS);
   // Exact bounds cannot miss, so this loop runs once at most.
   while (!collect(s, job, source, bounds)) {
     bounds = bound_ranks(&s->radix, job, source, &s->slots, false, source.size, source.first,
-                         source.first + job.count - 1);
+                         source.first + job.count - 1, 0);
     ++source.misses;
   }
 
   const uint first = source.first - s->below;
-  bounds =
-      bound_ranks(&s->radix, job, source, &s->slots, true, s->kept, first, first + job.count - 1);
+  bounds = bound_ranks(&s->radix, job, source, &s->slots, true, s->kept, first,
+                       first + job.count - 1, 0);
   compact(&s->slots, &s->radix.scan, s->kept, bounds.low, bounds.high);
   sort_winners(&s->slots, job.sorts ? job.count : 0);
 

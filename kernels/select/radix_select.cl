@@ -32,12 +32,14 @@ INLINE void find_digit(local RadixSelect* s, uint rank) {
   LOCAL_BARRIER();
 }
 
-// Returns a bound that parts the item of this rank from the next one up or, unless `is_high`, down.
-// The bound need not be an item. The items come from the slots or from the source. Digits are taken
-// from the key and then from the position, and only until the rank is at that end of its digit.
-INLINE Item radix_select(local RadixSelect* s, SelectParams job, Source source,
-                         const local Slots* slots, bool in_slots, uint size, uint rank,
-                         bool is_high) {
+enum { LOW_END = 1, HIGH_END = 2 };
+
+// Returns a range in which the item of this rank is within `slack` items of each of the `ends`. The
+// items come from the slots or from the source. Digits are taken from the key and then from the
+// position, and only until that holds.
+INLINE Bounds radix_select(local RadixSelect* s, SelectParams job, Source source,
+                           const local Slots* slots, bool in_slots, uint size, uint rank, uint ends,
+                           uint slack) {
   const uint position_bits = ceil_log2(job.length);
   const uint last_position = (1UL << position_bits) - 1;
   Bounds range = {make_item(0, 0), make_item((Key)-1, last_position)};
@@ -67,19 +69,26 @@ INLINE Item radix_select(local RadixSelect* s, SelectParams job, Source source,
     rank -= s->before;
     bits -= width;
     // A sample may hold an item twice, and then the bits run out.
-    is_done = rank == (is_high ? s->count - 1 : 0) || bits == 0;
+    const uint beyond = max(ends & LOW_END ? rank : 0, ends & HIGH_END ? s->count - 1 - rank : 0);
+    is_done = beyond <= slack || bits == 0;
   } while (!is_done);
-  return choose(is_high, range.high, range.low);
+  return range;
 }
 
-// Returns the bounds of the ranks from `low` to `high`. An end beyond the items is left open.
+// Returns bounds of the ranks from `low` to `high`, with at most `slack` more items at each end. An
+// end beyond the items is left open.
 INLINE Bounds bound_ranks(local RadixSelect* s, SelectParams job, Source source,
-                          const local Slots* slots, bool in_slots, uint size, long low, long high) {
+                          const local Slots* slots, bool in_slots, uint size, long low, long high,
+                          uint slack) {
   Bounds bounds = {make_item(0, 0), make_item((Key)-1, job.length - 1)};
-  _Pragma("unroll 1") for (uint end = PREFIX || low < 0; end < 1 + (high < size); ++end) {
-    const Item bound = radix_select(s, job, source, slots, in_slots, size, end ? high : low, end);
-    bounds.low = choose(end, bounds.low, bound);
-    bounds.high = choose(end, bound, bounds.high);
+  uint open = (PREFIX || low < 0 ? 0 : LOW_END) | (high < size ? HIGH_END : 0);
+  _Pragma("unroll 1") while (open != 0) {
+    const uint ends = low == high ? open : open & -open;
+    const Bounds range = radix_select(s, job, source, slots, in_slots, size,
+                                      ends & LOW_END ? low : high, ends, slack);
+    bounds.low = choose(ends & LOW_END, range.low, bounds.low);
+    bounds.high = choose(ends & HIGH_END, range.high, bounds.high);
+    open ^= ends;
   }
   return bounds;
 }

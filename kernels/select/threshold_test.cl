@@ -1,8 +1,8 @@
 // Tests a tile of a source against both bounds.
 #pragma once
 
-#include "select/loose_bits.cl"
 #include "select/rounds.cl"
+#include "select/tiles.cl"
 
 typedef struct {
   Bounds bounds;

@@ -165,24 +165,35 @@ SHARED_FUNCTION float log_share(u32 weight, u64 total) {
   return weight == total || share > 1 ? 0 : log(share);
 }
 
+// A row that the shortlist can hold whole is treated as its own top k. A bad one costs least so.
+SHARED_FUNCTION RowRule rule_in_kernels(RowArguments given, u32 length, u32 most_listed) {
+  RowRule rule = rule_for(given, length);
+  if (rule.top_k == 0 && length <= most_listed) rule.top_k = length;
+  if (rule.is_valid == 0) rule.top_k = 1;
+  return rule;
+}
+
 SHARED_STRUCT(SamplingParams) {
   KeyOrder order;
   RowArguments scalars;
-  u64 offset_step;               // from one row to the next
-  u32 length, draws;             // the second is 0 for a filter
-  u32 list_groups, most_listed;  // that make a row's shortlist, and the winners of each
-  u32 groups;                    // that share a row in the other steps
+  RowRule rule;     // of every row, if is_uniform
+  u64 offset_step;  // from one row to the next
+  u32 is_uniform;
+  u32 rows, length;
+  u32 draws;                     // 0 for a filter
+  u32 scatters;                  // whether it is a filter whose output is apart from the logits
+  u32 most_listed, most_blocks;  // the largest k of a shortlist, and the blocks of such a row
+  u32 tiles, groups;             // that share a row in the first step, and in the other passes
   u32 slots;                     // in a row's list of tokens from the bins that matter
-  u32 seed, margin;
 };
-CHECK_SIZE(SamplingParams, 112);
+CHECK_SIZE(SamplingParams, 152);
 
 // What the steps pass on about a row.
 SHARED_STRUCT(RowState) {
-  u32 weights[2][LEVEL_BINS + 1];  // in halves; the last bin is for what only `joint` counts
+  u32 weights[LEVEL_BINS + 1][2];  // in halves; the last bin is for what only `joint` counts
   u32 listed, edge_bin;
   u32 first_drawn_bin, last_drawn_bin;
-  u64 total, before_edge, before_drawn;
+  u64 total, through_edge, before_drawn;
 };
 CHECK_SIZE(RowState, 8240);
 

@@ -53,7 +53,7 @@ constexpr DeviceFamily kDeviceFamilies[] = {
      // The stable bucket sort waits on its barriers, and more threads hide that.
      "bucket_threads_stable_32=512,bucket_threads_stable_64=512,"
      "select_lone_threads=512,select_lone_slots=8192,select_counted=268435456,select_registers=64,"
-     "chunk_slots=8192,chunk_threads=512,chunk_registers=64,chunk_groups=2,"
+     "row_slots=8192,row_threads=512,row_registers=64,"
      "pass_threads=512,pass_registers=40,pass_groups=3,"
      "filter_items=32,filter_registers=64,reduce_batch=16,reduce_groups=16,"
      // The best of seven sets for 131072 x 1024 x 128, and 17% faster than CLBlast's own.
@@ -136,6 +136,9 @@ constexpr std::pair<std::string_view, std::string_view> kSynonyms[] = {
     {"finish_buckets", "buckets_per_group"},
     {"finish_", "bucket_"},
     {"sift_", "filter_"},
+    {"tournament", "by_blocks"},
+
+    {"chunk_", "row_"},
     {"host_halving_threads", "host_two_way_threads"}};
 
 std::string usual_name(std::string name) {
@@ -231,13 +234,18 @@ void set(Tuning& tuning, const Device& device, const std::string& name, int64_t 
   offer("filter_threads", tuning.filter_threads, 1, 1024);
   offer("filter_items", tuning.filter_items, 1, 32);
   offer("filter_registers", tuning.filter_registers, 0, 255);
-  offer("chunk_slots", tuning.chunk_slots, 256, 16384);
-  offer("chunk_threads", tuning.chunk_threads, 1, 1024);
-  offer("chunk_items", tuning.chunk_items, 1, 32);
-  offer("chunk_registers", tuning.chunk_registers, 0, 255);
-  offer("chunk_groups", tuning.chunk_groups, 1, 1024);
-  offer("shortest_chunk", tuning.shortest_chunk, 32, INT32_MAX);
-  offer("tournament", tuning.tournament, 0, 2);
+  offer("by_blocks", tuning.by_blocks, 0, 2);
+
+  offer("blocks_percent", tuning.blocks_percent, 1, 10000);
+  offer("most_reread", tuning.most_reread, 1, INT64_MAX);
+  offer("minima_threads", tuning.minima_threads, 1, 1024);
+  offer("minima_packs", tuning.minima_packs, 2, 16);
+  offer("short_row", tuning.short_row, 0, INT32_MAX);
+  offer("usual_blocks", tuning.usual_blocks, 128, 32768);
+  offer("row_slots", tuning.row_slots, 256, 16384);
+
+  offer("row_threads", tuning.row_threads, 1, 1024);
+  offer("row_registers", tuning.row_registers, 0, 255);
   offer("pass_threads", tuning.pass_threads, 1, 1024);
   offer("pass_items", tuning.pass_items, 1, 32);
   offer("pass_registers", tuning.pass_registers, 0, 255);

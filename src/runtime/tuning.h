@@ -100,14 +100,19 @@ struct Tuning {
   int64_t filter_items = 16;  // to a thread
   int64_t filter_registers = 0;
 
-  int64_t chunk_slots = 4096;  // of the tournament and of sampling
-  int64_t chunk_threads = 256;
-  int64_t chunk_items = 16;  // to a thread, of 4 bytes or more
-  int64_t chunk_registers = 0;
-  int64_t chunk_groups = 4;       // for each compute unit
-  int64_t shortest_chunk = 4096;  // that is worth a group of its own
-  int64_t tournament = 1;         // for whole lines: 0 never, 1 where it wins, 2 wherever it can
-  int64_t pass_threads = 256;     // of the steps of sampling that only read rows
+  int64_t by_blocks = 1;  // top-k of whole lines: 0 never, 1 where it wins, 2 wherever it can
+
+  int64_t blocks_percent = 70;    // of the square root of k times the length
+  int64_t usual_blocks = 8192;    // the most in a line, unless k needs more
+  int64_t most_reread = 1 << 16;  // the keys of its chosen blocks that one group reads
+  int64_t minima_threads = 256;
+  int64_t minima_packs = 4;     // to a thread
+  int64_t short_row = 1 << 15;  // the longest whose minima the group that finishes it finds itself
+  int64_t row_slots = 4096;     // the most of that group, there and in sampling
+  int64_t row_threads = 256;
+
+  int64_t row_registers = 0;
+  int64_t pass_threads = 256;  // of the steps of sampling that only read rows
   int64_t pass_items = 8;
   int64_t pass_registers = 0;
   int64_t pass_groups = 8;

@@ -38,7 +38,7 @@ inline const Setup kBitonic{"bitonic", Setup::kKernels,
 // Small slots give lines of a few thousand keys several rounds, and make k = 129 a large window.
 inline const std::string kSelectTuning =
     kSampleSortTuning +
-    ",tournament=0,select_from=64,select_slots=256,select_lone_slots=256,select_counted=100000,"
+    ",by_blocks=0,select_from=64,select_slots=256,select_lone_slots=256,select_counted=100000,"
     "select_threads=32,select_lone_threads=32,filter_threads=32,filter_items=4";
 inline const Setup kRounds{"rounds", Setup::kKernels, kSelectTuning};
 
@@ -46,19 +46,20 @@ inline const Setup kRounds{"rounds", Setup::kKernels, kSelectTuning};
 inline const Setup kMisled{"misled", Setup::kKernels,
                            kSelectTuning + ",select_margin=0,select_counted=0,f64=0"};
 
-// The tournament and sampling, with several rounds and shortlists for a few thousand keys.
-inline const std::string kChunkTuning =
-    "chunk_slots=256,chunk_threads=32,chunk_items=4,shortest_chunk=200,chunk_groups=16,"
-    "pass_threads=32,pass_items=4";
-inline const Setup kChunks{"chunks", Setup::kKernels,
-                           kRadixTuning + "," + kChunkTuning + ",tournament=2"};
-inline const Setup kMisledChunks{"misled_chunks", Setup::kKernels,
-                                 kChunks.tuning + ",select_margin=0,chunk_groups=1"};
+// Selection by blocks and sampling, with many blocks and tiles for a few thousand keys.
+inline const std::string kBlockTuning =
+    "row_slots=256,row_threads=32,minima_threads=32,pass_threads=32,pass_items=4";
+inline const Setup kBlocks{"blocks", Setup::kKernels,
+                           kRadixTuning + "," + kBlockTuning + ",by_blocks=2"};
+
+// Lines have more blocks than a group holds, so another top-k chooses among them.
+inline const Setup kNestedBlocks{"nested_blocks", Setup::kKernels,
+                                 kBlocks.tuning + ",most_reread=1,blocks_percent=2000"};
 
 // For the operations that are made of several primitives. Small trees and tiles give searches
 // several levels and GEMMs several tiles. The radix sort is the quickest to compile.
 inline const Setup kComposite{"composite", Setup::kKernels,
-                              kSelectTuning + "," + kRadixTuning + "," + kChunkTuning +
+                              kSelectTuning + "," + kRadixTuning + "," + kBlockTuning +
                                   ",specialises=0,search_tree_from=100,search_top=16,search_"
                                   "threads=32,reduce_threads=64,"
                                   "nearest_gemm_from=0,nearest_tile_bytes=200000,nearest_spare=3"};
@@ -92,7 +93,7 @@ inline std::vector<Setup> sort_paths() {
 }
 
 inline std::vector<Setup> select_paths() {
-  return with_default_on_a_gpu({kHost, kMappedHost, kHostShared, kRounds, kMisled, kChunks});
+  return with_default_on_a_gpu({kHost, kMappedHost, kHostShared, kRounds, kMisled, kBlocks});
 }
 
 inline std::vector<Setup> composite_setups() {

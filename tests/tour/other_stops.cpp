@@ -25,7 +25,7 @@ void visit_selection(const Visit& visit) {
 }
 
 // The last k is too large for a group.
-void visit_tournament(const Visit& visit) {
+void visit_blocks(const Visit& visit) {
   const Data keys = generate(SCL_F32, {visit.size(2001, 200001), 2}, Fill::kSprinkled);
   const Data lengths = from_integers(SCL_U32, {keys.dims[0] - 9, 5});
   compare_selection(visit, scl_topk, keys, 7);
@@ -201,15 +201,11 @@ void visit_gemm(const Visit& visit) {
 std::vector<Stop> other_stops() {
   const std::string selecting = kSelectTuning + ",short_line=512,short_slots=256";
   const std::string& composing = kComposite.tuning;
-  return {{"tournament",
-           visit_tournament,
-           "tournament=2",
-           kChunks.tuning,
-           {"path: tournament", "take_offered"}},
-          {"sampling", visit_sampling, "", kChunkTuning, {"a histogram"}},
+  return {{"blocks", visit_blocks, "by_blocks=2", kBlocks.tuning, {"path: blocks", "take_offered"}},
+          {"sampling", visit_sampling, "", kBlockTuning, {"a histogram"}},
           {"selection",
            visit_selection,
-           "tournament=0",
+           "by_blocks=0",
            selecting,
            {"kernel filter", "a sort of the winners"}},
           {"misled", visit_misled_selection, "select_margin=0", selecting, {"misleading"}},

@@ -77,6 +77,7 @@ class Driver {
 
   const Entry<CUcontext*, int> retain_primary_context = find("cuDevicePrimaryCtxRetain");
   const Entry<CUcontext*> current_context = find("cuCtxGetCurrent");
+  const Entry<CUcontext, uint64_t*> context_id = find("cuCtxGetId");
   const Entry<CUcontext> push_context = find("cuCtxPushCurrent_v2");
   const Entry<CUcontext*> pop_context = find("cuCtxPopCurrent_v2");
 

@@ -3,14 +3,41 @@
 
 #include <map>
 
+#include <tuple>
+
 #include "backend/cuda/driver.h"
 
 namespace scl::cuda {
 
+// A program's code on one GPU.
+class LoadedCode : public std::enable_shared_from_this<LoadedCode> {
+ public:
+  // Code that is kept for good is not loaded again.
+  static std::shared_ptr<LoadedCode> of(CUcontext context, std::string ptx, int64_t registers);
+
+  // Use of().
+  using Identity = std::tuple<uint64_t, int64_t, std::string>;  // context, registers and PTX
+  LoadedCode(CUcontext context, Identity identity);
+  LoadedCode(const LoadedCode&) = delete;
+  LoadedCode& operator=(const LoadedCode&) = delete;
+  ~LoadedCode();
+
+  // A graph may outlive the context whose kernels it runs. Learning of its end would add a
+  // microsecond to each replay, so code that is captured stays until the process ends.
+  void keep_for_good();
+
+  CUmodule module = nullptr;
+
+ private:
+  CUcontext context_;
+  Identity identity_;
+  bool is_kept_ = false;
+};
+
 struct CudaKernel final : Kernel {
   CUfunction function = nullptr;
-  bool is_dependent = false;         // it may start early, as it waits for the kernel before it
-  std::shared_ptr<CUmod_st> module;  // which a graph holds too
+  bool is_dependent = false;  // it may start early, as it waits for the kernel before it
+  std::shared_ptr<LoadedCode> code;
 };
 
 // Rewrites what only OpenCL's own launches provide.

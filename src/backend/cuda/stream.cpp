@@ -25,7 +25,7 @@ std::unique_ptr<Event> CudaStream::launch(const Launch& launch, bool is_timed) {
     if (argument.buffer != nullptr) address_for_use(*argument.buffer);
     values[i] = argument.data;
   }
-  if (tracker_ != nullptr) tracker_->keep(kernel.module);
+  if (tracker_ != nullptr && tracker_->is_capturing()) kernel.code->keep_for_good();
 
   std::unique_ptr<CudaEvent> end;
   if (is_timed) {

@@ -27,12 +27,6 @@ class UseTracker {
   // Call this before each command for its buffers. The command then follows their other uses.
   void use(const CudaBuffer& buffer);
 
-  // Gives a share of something that a command needs to the graph that is being captured, if any.
-  template <class Owner>
-  void keep(const Owner& owner) {
-    if (capture_) keep_for_graph(owner);
-  }
-
  private:
   void keep_for_graph(std::shared_ptr<void> owner);
   const std::shared_ptr<CudaEvent>& end_of_call();

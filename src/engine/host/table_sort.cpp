@@ -288,31 +288,44 @@ void keep_rows_up_to(const TableWords& table, RowBatch rows, int64_t last,
   std::sort(kept.begin() + earlier, kept.end());
 }
 
-// The k-th row of any sample is a safe limit for the first k. The sample is as large as the rows
-// that are expected to pass that limit.
-std::vector<int64_t> candidate_rows(Context& context, const TableWords& table, int64_t rows,
-                                    int64_t k) {
-  std::vector<int64_t> sample(size_t(std::sqrt(double(rows) * double(k))));
-  const int64_t step = rows / int64_t(sample.size());
-  std::minstd_rand random;
-  for (size_t i = 0; i < sample.size(); ++i) sample[i] = int64_t(i * step + random() % step);
-  RowSorter(context, table, sample.data(), int64_t(sample.size()), k, nullptr).run(false);
-
-  const int64_t last = sample[k - 1];
+// The rows of every `step`-th batch that do not come after the row `last`.
+std::vector<int64_t> rows_up_to(const TableWords& table, int64_t rows, int64_t step, int64_t last) {
   std::vector<uint64_t> last_words(table.stages());
   for (size_t stage = 0; stage < table.stages(); ++stage) {
     table.make(&last_words[stage], {nullptr, last, 1}, stage, 0, last);
   }
-  std::vector<std::vector<int64_t>> parts(size_t(ceil_div(rows, kGrain)));
-  parallel_ranges(rows, kGrain, [&](int64_t begin, int64_t end) {
-    for (int64_t first = begin; first < end; first += RowBatch::kMost) {
+  const int64_t stride = step * RowBatch::kMost;
+  const int64_t grain = round_up(4 * kGrain, stride);
+  std::vector<std::vector<int64_t>> parts(size_t(ceil_div(rows, grain)));
+  parallel_ranges(rows, grain, [&](int64_t begin, int64_t end) {
+    for (int64_t first = begin; first < end; first += stride) {
       keep_rows_up_to(table, {nullptr, first, std::min(RowBatch::kMost, end - first)}, last,
-                      last_words, parts[begin / kGrain]);
+                      last_words, parts[begin / grain]);
     }
   });
   std::vector<int64_t> kept;
   for (const std::vector<int64_t>& part : parts) kept.insert(kept.end(), part.begin(), part.end());
   return kept;
+}
+
+// The k-th of any rows is a safe limit for the first k. A sample gives a limit for a larger part of
+// the table, and that part one for the whole. The three grow by one ratio, so that each leaves
+// equally few rows to sort.
+std::vector<int64_t> candidate_rows(Context& context, const TableWords& table, int64_t rows,
+                                    int64_t k) {
+  const auto kth_of = [&](std::vector<int64_t>& some) {
+    RowSorter(context, table, some.data(), int64_t(some.size()), k, nullptr).run(false);
+    return some[k - 1];
+  };
+  const auto ratio = int64_t(std::cbrt(double(rows) / double(k)));
+  std::vector<int64_t> sample(size_t(k * ratio));
+  const int64_t step = rows / int64_t(sample.size());
+  std::minstd_rand random;
+  for (size_t i = 0; i < sample.size(); ++i) sample[i] = int64_t(i * step + random() % step);
+  const int64_t loose = kth_of(sample);
+
+  std::vector<int64_t> part = rows_up_to(table, rows, ratio, loose);
+  return rows_up_to(table, rows, 1, int64_t(part.size()) >= k ? kth_of(part) : loose);
 }
 
 }  // namespace

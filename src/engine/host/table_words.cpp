@@ -240,6 +240,9 @@ RowBatch ColumnReader::without_later_strings(const RowBatch& rows, int64_t last,
   int64_t kept = 0;
   for (int64_t row = rows.first, end = row + rows.count; row < end; ++row) {
     const String string = is_null(row) ? String{} : string_at(row, 0);
+    // Strings usually lie in order, but too far apart for the processor to read far enough ahead.
+    constexpr uintptr_t kAhead = 2048;
+    fetch_line(reinterpret_cast<const char*>(reinterpret_cast<uintptr_t>(string.bytes) + kAhead));
     if (!string.is_padded || !beside.is_surely_later(string.view(), flip)) list[kept++] = row;
   }
   return {list, 0, kept};

@@ -3,8 +3,8 @@
 
 #include "core/integers.h"
 #include "engine/kernels/bitonic_sort.h"
+#include "engine/kernels/block_select.h"
 #include "engine/kernels/select_plan.h"
-#include "engine/kernels/tournament.h"
 #include "shared/select.h"
 
 namespace scl::kernels {
@@ -171,7 +171,7 @@ class Selection {
 }  // namespace
 
 bool KernelEngine::select(const SelectJob& job) {
-  if (select_by_tournament(context_, job)) return true;
+  if (select_by_blocks(context_, job)) return true;
   if (const std::optional<SelectPlan> plan = plan_selection(context_, job)) {
     Selection(context_, job, *plan).run(*this);
     return true;

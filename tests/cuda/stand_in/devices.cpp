@@ -58,6 +58,8 @@ int cuDevicePrimaryCtxRetain(int** context, int gpu) {
   return give(context, &contexts[gpu]);
 }
 
+int cuCtxGetId(const int* context, uint64_t* id) { return give(id, uint64_t(*context)); }
+
 int cuCtxGetCurrent(int** context) {
   return give(context, current_contexts().empty() ? nullptr : current_contexts().back());
 }

@@ -80,6 +80,10 @@ class Pivot {
   // Whether the first block shows that such a string is after the pivot, or with `flip` before it.
   bool is_surely_later(std::string_view string, uint64_t flip) const {
     const size_t most = std::min({string.size(), pivot_.size(), kBlock});
+    const auto head = [flip](const char* bytes) {
+      return __uint128_t{head_of(bytes, 8) ^ flip} << 64 | (head_of(bytes + 8, 8) ^ flip);
+    };
+    if (most >= 16 && head(string.data()) > head(first_.data())) return true;
     for (size_t i = 0; i < most; i += 8) {
       const uint64_t own = head_of(string.data() + i, 8);
       const uint64_t other = head_of(&first_[i], 8);
@@ -238,12 +242,24 @@ RowBatch ColumnReader::without_later_strings(const RowBatch& rows, int64_t last,
   const Pivot beside(string_at(last, 0).view());
   const uint64_t flip = column_.flip;
   int64_t kept = 0;
-  for (int64_t row = rows.first, end = row + rows.count; row < end; ++row) {
-    const String string = is_null(row) ? String{} : string_at(row, 0);
-    // Strings usually lie in order, but too far apart for the processor to read far enough ahead.
-    constexpr uintptr_t kAhead = 2048;
-    fetch_line(reinterpret_cast<const char*>(reinterpret_cast<uintptr_t>(string.bytes) + kAhead));
-    if (!string.is_padded || !beside.is_surely_later(string.view(), flip)) list[kept++] = row;
+  const auto keep_unless_later = [&](const auto& string_of) {
+    for (int64_t row = rows.first, end = row + rows.count; row < end; ++row) {
+      const String string = string_of(row);
+      // Strings usually lie in order, but too far apart for the processor to read far enough ahead.
+      constexpr uintptr_t kAhead = 2048;
+      fetch_line(reinterpret_cast<const char*>(reinterpret_cast<uintptr_t>(string.bytes) + kAhead));
+      if (!string.is_padded || !beside.is_surely_later(string.view(), flip)) list[kept++] = row;
+    }
+  };
+  // The usual column has its own loop, which decides nothing about its layout for each row.
+  if (valid_ == nullptr && views_ == nullptr && std::abs(column_.offsets.format) == 4) {
+    const auto* offsets = reinterpret_cast<const uint32_t*>(offsets_);
+    keep_unless_later([offsets, bytes = buffers_[0]](int64_t row) {
+      return String{bytes.data() + offsets[row], offsets[row + 1] - offsets[row],
+                    offsets[row] + Pivot::kReach <= bytes.size()};
+    });
+  } else {
+    keep_unless_later([&](int64_t row) { return is_null(row) ? String{} : string_at(row, 0); });
   }
   return {list, 0, kept};
 }

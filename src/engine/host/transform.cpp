@@ -115,6 +115,15 @@ void gather_range(T* to, const T* from, const Integers& indices, const GatherJob
   }
 }
 
+// Whether none of these offsets is below the one before, or above `greatest`. It has no early exit,
+// so that the compiler makes vectors of it.
+bool rise_up_to(const uint32_t* offsets, int64_t begin, int64_t end, uint64_t greatest) {
+  unsigned falls = 0;
+  for (int64_t i = std::max<int64_t>(begin, 1); i < end; ++i)
+    falls |= unsigned{offsets[i] < offsets[i - 1]};
+  return falls == 0 && offsets[end - 1] <= greatest;
+}
+
 }  // namespace
 
 std::optional<int64_t> HostEngine::find_bad_index(const IndexCheck& check) {
@@ -128,6 +137,9 @@ std::optional<int64_t> HostEngine::find_bad_index(const IndexCheck& check) {
   parallel_ranges(check.count, kGrain, [&](int64_t begin, int64_t end) {
     if (!check.must_rise &&
         BitFolds::of(bytes).ends(bits + begin * bytes, end - begin)[1] <= greatest)
+      return;
+    if (check.must_rise && bytes == 4 &&
+        rise_up_to(reinterpret_cast<const uint32_t*>(bits), begin, end, greatest))
       return;
     uint64_t least = check.must_rise && begin > 0 ? indices[begin - 1] : 0;
     for (int64_t i = begin; i < end; ++i) {

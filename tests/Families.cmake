@@ -39,7 +39,7 @@ set_tests_properties(Suite.types PROPERTIES ENVIRONMENT ${unoptimised})
 
 sortcl_add_family(forced_sorts */bitonic */sample_sort */overflow */radix Overflow.* ForcedPaths.*)
 sortcl_add_family(forced_selections */rounds */misled SelectPaths.*)
-sortcl_add_family(blocks */blocks */nested_blocks)
+sortcl_add_family(blocks */blocks */nested_blocks */sampled_blocks)
 sortcl_add_family(composites */composite ClBlast.*)
 sortcl_add_family(variants *Variants.*)
 sortcl_add_family(rest *)

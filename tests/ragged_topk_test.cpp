@@ -94,7 +94,7 @@ TEST_P(Ragged, AlongAnotherDimAndWithHugeUnsignedArguments) {
 }
 
 std::vector<test::Setup> ragged_setups() {
-  return with_default_on_a_gpu({kHost, kMappedHost, kBlocks, kNestedBlocks});
+  return with_default_on_a_gpu({kHost, kMappedHost, kBlocks, kNestedBlocks, kSampledBlocks});
 }
 
 RUN_ON_EACH(Ragged, ragged_setups());

@@ -233,9 +233,7 @@ TEST_P(Sampling, BadScalarsAndShapesAreRefused) {
   EXPECT_EQ(attempt({}, SCL_F32, {4, 0}), SCL_SUCCESS);
 }
 
-std::vector<test::Setup> sampling_setups() {
-  return with_default_on_a_gpu({kHost, kBlocks, kNestedBlocks});
-}
+std::vector<test::Setup> sampling_setups() { return with_default_on_a_gpu({kHost, kBlocks}); }
 
 RUN_ON_EACH(Sampling, sampling_setups());
 

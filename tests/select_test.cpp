@@ -267,6 +267,8 @@ TEST(SelectPaths, AreTaken) {
   EXPECT_THAT(log_of_top(kMappedHost, 10000, 10), HasSubstr("host filter"));
   const test::Setup others{"others", Setup::kKernels, "by_blocks=0"};
   EXPECT_THAT(log_of_top(kKernels, 100000, 10), HasSubstr("path: blocks"));
+  EXPECT_THAT(log_of_top(kNestedBlocks, 10000, 10), HasSubstr("blocks, nested"));
+  EXPECT_THAT(log_of_top(kSampledBlocks, 10000, 100), HasSubstr("blocks, with a sample"));
   EXPECT_THAT(log_of_top(others, 256, 8), HasSubstr("path: bitonic"));
   EXPECT_THAT(log_of_top(others, 10000, 10), HasSubstr("select, 0 rounds\n"));
   EXPECT_THAT(log_of_top(others, 1000000, 10), HasSubstr("select, 1 rounds\n"));

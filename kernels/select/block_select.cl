@@ -1,8 +1,10 @@
 // The step of the selection by blocks in which one group finds a line's winners.
 //   IS_NESTED  whether lines have too many blocks for a group, so that an earlier top-k has chosen
 //              among them. Then `minima` holds those of `chosen`, in order.
+//   IS_SAMPLED  whether a sample gives the bound, and no minima
 #define WEIGHTED 0
 #include "select/offered.cl"
+#include "select/sample_packs.cl"
 #include "select/select_first.cl"
 
 KERNEL select_blocks(BlockSelectParams job, SPAN(const Key, keys), INDICES(starts),
@@ -25,6 +27,8 @@ KERNEL select_blocks(BlockSelectParams job, SPAN(const Key, keys), INDICES(start
   prospect.least = minima[out];
   prospect.greatest = minima[out + job.count - 1];
   LOCAL_BARRIER();
+#elif IS_SAMPLED
+  if (ON_CPU || row.blocks != 0) sample_packs(s, &prospect, &row, job);
 #else
   if (ON_CPU || row.blocks != 0)
     choose_blocks(s, &prospect, &row, minima + (ulong)line * BLOCKS, kept);

@@ -55,8 +55,13 @@ INLINE Row row_of(KeyOrder order, const global Key* line, uint first, uint size,
 INLINE uint chosen_keys(Row row) { return row.chosen << row.log_block; }
 INLINE uint edge_keys(Row row) { return row.size - (row.blocks << row.log_block); }
 
+// Where a sample gives the bound, all blocks are chosen, and there is no list.
 INLINE uint position_in_blocks(Row row, const local uint* list, uint i) {
+#if IS_SAMPLED
+  return row.start + i;
+#else
   return row.start + (list[i >> row.log_block] << row.log_block) + (i & ((1 << row.log_block) - 1));
+#endif
 }
 
 INLINE uint position_in_edges(Row row, uint i) {

@@ -21,10 +21,7 @@ INLINE void note_candidate(local Selection* s, uint number) {
 INLINE void note_up_to_key(local Selection* s, Row row, Key greatest) {
   const Limit limit = limit_for(row.order, greatest);
   const uint packs = chosen_keys(row) / PACK;
-  // The blocks of later batches come into the cache meanwhile.
-  FOR_GROUP (i, packs > BATCH * THREADS ? row.chosen : 0) {
-    PREFETCH(row.line + position_in_blocks(row, s->lists.blocks, i << row.log_block), 1);
-  }
+
   NO_UNROLL for (uint first = THREAD; first < packs; first += BATCH * THREADS) {
     Pack pack[BATCH];
     UNROLL for (uint j = 0; j < BATCH; ++j) {
@@ -93,7 +90,7 @@ INLINE void select_first(local Selection* s, Row row, Prospect prospect, uint co
   Extent extent = {prospect.least, prospect.greatest, row.first, row.first + row.size - 1};
   note_up_to_key(s, row, prospect.greatest);
   uint size = row.blocks != 0 ? s->kept : UINT_MAX;
-  const bool is_slow = size > SLOTS;
+  const bool is_slow = size > SLOTS || size < count;
   if (ON_CPU || UNLIKELY(is_slow)) {
     Extent exact;
     LOCAL_BARRIER();

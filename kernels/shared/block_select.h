@@ -4,6 +4,13 @@
 #include "shared/key_order.h"
 #include "shared/sort.h"
 
+#ifdef __cplusplus
+#include <cmath>
+namespace scl::shared {
+using std::sqrt;
+}
+#endif
+
 BEGIN_SHARED
 
 SHARED_STRUCT(BlockSelectParams) {
@@ -13,8 +20,15 @@ SHARED_STRUCT(BlockSelectParams) {
   u32 most_blocks;  // in a line: a power of two, or 0 if lines are not cut into blocks
   u32 groups;       // that find the minima of a line
   u32 sorts;
+  u32 seed, margin;  // of a sample
 };
-CHECK_SIZE(BlockSelectParams, 56);
+CHECK_SIZE(BlockSelectParams, 64);
+
+// A count that one with this mean is very unlikely to reach. `margin` is in tenths of a deviation.
+SHARED_FUNCTION float beyond_chance(float mean, u32 margin) {
+  const float deviations = 0.1F * (float)margin;
+  return mean + deviations * (sqrt(mean) + deviations / 6) + 1;
+}
 
 // Selection by histograms ends by comparing at most this many items with each other.
 SHARED_CONSTANT(FEW_ITEMS, 64);

@@ -55,7 +55,7 @@ constexpr DeviceFamily kDeviceFamilies[] = {
      "select_lone_threads=512,select_lone_slots=8192,select_counted=268435456,select_registers=64,"
      "row_slots=8192,row_threads=512,row_registers=64,"
      "pass_threads=512,pass_registers=40,pass_groups=3,"
-     "filter_items=32,filter_registers=64,reduce_batch=16,reduce_groups=16,"
+     "filter_threads=128,filter_items=32,filter_registers=64,reduce_batch=16,reduce_groups=16,"
      // The best of seven sets for 131072 x 1024 x 128, and 17% faster than CLBlast's own.
      "gemm_mwg=64,gemm_nwg=64,gemm_kwi=8,gemm_mdim=8,gemm_ndim=8,gemm_strn=1"},
 
@@ -238,6 +238,7 @@ void set(Tuning& tuning, const Device& device, const std::string& name, int64_t 
 
   offer("blocks_percent", tuning.blocks_percent, 1, 10000);
   offer("most_reread", tuning.most_reread, 1, INT64_MAX);
+  offer("crowd_from", tuning.crowd_from, 0, INT32_MAX);
   offer("minima_threads", tuning.minima_threads, 1, 1024);
   offer("minima_packs", tuning.minima_packs, 2, 16);
   offer("short_row", tuning.short_row, 0, INT32_MAX);

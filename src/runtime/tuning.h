@@ -105,6 +105,7 @@ struct Tuning {
   int64_t blocks_percent = 70;    // of the square root of k times the length
   int64_t usual_blocks = 8192;    // the most in a line, unless k needs more
   int64_t most_reread = 1 << 16;  // the keys of its chosen blocks that one group reads
+  int64_t crowd_from = 2;         // the rows that a compute unit takes at once
   int64_t minima_threads = 256;
   int64_t minima_packs = 4;     // to a thread
   int64_t short_row = 1 << 15;  // the longest whose minima the group that finishes it finds itself

@@ -50,11 +50,15 @@ inline const Setup kMisled{"misled", Setup::kKernels,
 inline const std::string kBlockTuning =
     "row_slots=256,row_threads=32,minima_threads=32,pass_threads=32,pass_items=4";
 inline const Setup kBlocks{"blocks", Setup::kKernels,
-                           kRadixTuning + "," + kBlockTuning + ",by_blocks=2"};
+                           kRadixTuning + "," + kBlockTuning + ",by_blocks=2,crowd_from=1000000"};
 
 // Lines have more blocks than a group holds, so another top-k chooses among them.
 inline const Setup kNestedBlocks{"nested_blocks", Setup::kKernels,
                                  kBlocks.tuning + ",most_reread=1,blocks_percent=2000"};
+
+// A larger k takes its bound from a sample, which with no margin misleads half of the time.
+inline const Setup kSampledBlocks{"sampled_blocks", Setup::kKernels,
+                                  kBlocks.tuning + ",crowd_from=0,select_margin=0"};
 
 // For the operations that are made of several primitives. Small trees and tiles give searches
 // several levels and GEMMs several tiles. The radix sort is the quickest to compile.

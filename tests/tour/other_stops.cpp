@@ -26,7 +26,7 @@ void visit_selection(const Visit& visit) {
 
 // The last k is too large for a group.
 void visit_blocks(const Visit& visit) {
-  const Data keys = generate(SCL_F32, {visit.size(2001, 200001), 2}, Fill::kSprinkled);
+  const Data keys = generate(SCL_F32, {visit.size(2201, 200001), 2}, Fill::kSprinkled);
   const Data lengths = from_integers(SCL_U32, {keys.dims[0] - 9, 5});
   compare_selection(visit, scl_topk, keys, 7);
   for (const int64_t k : {visit.size(70, 700), visit.size(200, 9000)}) {
@@ -201,7 +201,12 @@ void visit_gemm(const Visit& visit) {
 std::vector<Stop> other_stops() {
   const std::string selecting = kSelectTuning + ",short_line=512,short_slots=256";
   const std::string& composing = kComposite.tuning;
-  return {{"blocks", visit_blocks, "by_blocks=2", kBlocks.tuning, {"path: blocks", "take_offered"}},
+  return {{"blocks", visit_blocks, "by_blocks=2", kBlocks.tuning, {"find_minima", "take_offered"}},
+          {"sampled_blocks",
+           visit_blocks,
+           "crowd_from=0,row_slots=1024,select_margin=5",
+           kSampledBlocks.tuning,
+           {"blocks, with a sample"}},
           {"sampling", visit_sampling, "", kBlockTuning, {"a histogram"}},
           {"selection",
            visit_selection,

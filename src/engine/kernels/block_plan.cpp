@@ -33,9 +33,8 @@ RowGroup::RowGroup(Context& context, const KeyRows& keys, int64_t count, bool ha
   const Tuning& tuning = context.tuning();
   const int64_t packs = ceil_div(length_ * key_bytes_, shared::PACK_BYTES);
   const int64_t most = 2 * floor_pow2(std::min(tuning.row_slots, most_items(tuning)));
-  // A lone row is soonest done by many threads, and many rows by few each.
-  const bool is_lone = keys.lines <= 2 * context.device().compute_units && tuning.specialises != 0;
-  const bool may_be_short = length_ <= tuning.short_row / (is_lone ? 2 : 1) && packs <= most;
+  is_crowded = keys.lines > tuning.crowd_from * context.device().compute_units;
+  const bool may_be_short = length_ <= tuning.short_row / (is_crowded ? 1 : 2) && packs <= most;
   blocks = ceil_pow2(std::max(
       {may_be_short ? packs
                     : std::min(balanced_blocks(context, length_, count), tuning.usual_blocks),
@@ -44,7 +43,9 @@ RowGroup::RowGroup(Context& context, const KeyRows& keys, int64_t count, bool ha
   if (tuning.specialises == 0) blocks = std::max<int64_t>(blocks, 2048);
 
   for (blocks = std::min(blocks, most);; blocks /= 2) {
-    threads_ = std::min(blocks / (is_lone ? kFewestOwnBlocks : kMostOwnBlocks), tuning.row_threads);
+    // A lone row is soonest done by many threads, and many rows by few each.
+    const bool has_few = is_crowded || tuning.specialises == 0;
+    threads_ = std::min(blocks / (has_few ? kMostOwnBlocks : kFewestOwnBlocks), tuning.row_threads);
     threads_ =
         std::clamp(std::max(threads_, blocks / kMostOwnBlocks), kSubgroupSize, shared::MOST_BINS);
     const int64_t bytes = selection_bytes(tuning, blocks, threads_, key_bytes_ == 8, has_weights);

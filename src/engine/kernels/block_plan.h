@@ -18,7 +18,8 @@ class RowGroup {
 
   int64_t blocks;  // that it can choose among
   int64_t slots;
-  bool is_short;  // whether a block is one pack, whose minimum the group finds itself
+  bool is_short;    // whether a block is one pack, whose minimum the group finds itself
+  bool is_crowded;  // whether there are more rows than the device takes at once
 
  private:
   Context& context_;

@@ -17,13 +17,22 @@ bool is_one_level(const Context& context, const RowGroup& group, const SelectJob
   return ceil_div(job.length, group.blocks) * job.count <= context.tuning().most_reread;
 }
 
+// Whether a sample's bound is better than the minima's, and very likely leaves room in the slots.
+bool takes_sample(const Context& context, const RowGroup& group, const SelectJob& job) {
+  if (group.is_short || !group.is_crowded || job.count <= group.blocks / 8) return false;
+  const auto margin = uint32_t(context.tuning().select_margin);
+  const float share = float(group.blocks) / float(job.length);
+  const float rank = shared::beyond_chance(float(job.count) * share, margin);
+  return shared::beyond_chance(rank, margin) <= float(group.slots) * share;
+}
+
 void select_first(Context& context, const RowGroup& group, const RaggedSelectJob& job) {
   const Defines defines = block_defines(context, job);
 
   shared::BlockSelectParams params{
       job.order,           uint32_t(job.lines),    uint32_t(job.length),
       uint32_t(job.count), uint32_t(group.blocks), 0,
-      job.sorted};
+      job.sorted,          fresh_seed(),           uint32_t(context.tuning().select_margin)};
   const auto launch = [&](Program& program, const char* name, int64_t groups, const auto&... more) {
     context.queue().launch(program, name, job.lines * groups, params, job.keys, job.starts.span,
                            job.starts.format, job.lengths.span, job.lengths.format, more...);
@@ -33,8 +42,10 @@ void select_first(Context& context, const RowGroup& group, const RaggedSelectJob
   Storage minima;
   Storage chosen;
   Program* select = nullptr;
-  if (group.is_short) {
-    select = &group.program("select/block_select.cl", defines.with("IS_NESTED", false));
+  const bool is_sampled = takes_sample(context, group, job);
+  if (group.is_short || is_sampled) {
+    select = &group.program("select/block_select.cl", defines.with("IS_SAMPLED", is_sampled));
+    if (is_sampled) params.most_blocks = uint32_t{1} << 31;
   } else {
     Program& find = minima_program(context, "select/find_minima.cl", defines);
     const int64_t tile = tile_keys(context, find, job);
@@ -63,7 +74,7 @@ void select_first(Context& context, const RowGroup& group, const RaggedSelectJob
       select_first(context, RowGroup(context, among, job.count), among);
     }
   }
-  context.log().note("path: blocks, at most ", params.most_blocks, " to a line");
+  context.log().note("path: blocks", is_sampled ? ", with a sample" : chosen ? ", nested" : "");
   launch(*select, "select_blocks", 1, minima, chosen, job.keys_out, job.positions_out,
          int32_t(job.position_bytes));
 }
@@ -77,7 +88,7 @@ bool select_by_blocks(Context& context, const SelectJob& job) {
   const RowGroup group(context, job, job.count);
   if (!fits(group, job)) return false;
   // The bitonic sort gives a group many lines, which pays where they are very short.
-  const int64_t longest_bitonic = job.lines > 2 * context.device().compute_units ? 128 : 64;
+  const int64_t longest_bitonic = group.is_crowded ? 128 : 64;
   const bool wins = job.length > longest_bitonic && is_one_level(context, group, job);
   if (!wins && tuning.by_blocks == 1) return false;
   select_first(context, group, {job});

@@ -204,7 +204,7 @@ std::vector<Stop> other_stops() {
   return {{"blocks", visit_blocks, "by_blocks=2", kBlocks.tuning, {"find_minima", "take_offered"}},
           {"sampled_blocks",
            visit_blocks,
-           "crowd_from=0,row_slots=1024,select_margin=5",
+           "crowd_from=0,select_margin=5,usual_blocks=4096",
            kSampledBlocks.tuning,
            {"blocks, with a sample"}},
           {"sampling", visit_sampling, "", kBlockTuning, {"a histogram"}},

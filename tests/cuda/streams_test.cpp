@@ -1,5 +1,6 @@
 // Streams, threads and GPUs.
 #include <future>
+#include <thread>
 
 #include "cuda/program.h"
 
@@ -34,6 +35,24 @@ TEST_F(Streams, NeverShareScratchThatIsInUse) {
     }
   }
   for (int i = 0; i < 8; ++i) EXPECT_TRUE(same(tensors[i].read(), sorted_copy(some_keys(i))));
+}
+
+// On the stand-in nothing ends until the host waits for it, so there only the flag ends this wait.
+TEST_F(Streams, AnInterruptEndsAWaitForKernels) {
+  const Data keys = some_keys(1);
+  const Array array = Array(context, keys.type, {1 << 20}).view(0, {keys.size()}, {1});
+  ok(scl_array_write(array, keys.bytes.data(), keys.bytes.size()));
+  sort_into(array, array);
+  int flag = 0;
+  auto sender = std::async(std::launch::async, [&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(stand_in().empty() ? 500 : 10));
+    __atomic_store_n(&flag, 1, __ATOMIC_RELAXED);
+  });
+  scl_set_interrupt_flag(&flag);
+  EXPECT_EQ(scl_context_sync(context), stand_in().empty() ? SCL_SUCCESS : SCL_ERR_CANCELLED);
+  scl_set_interrupt_flag(nullptr);
+  sender.get();
+  EXPECT_TRUE(same(array.read(), sorted_copy(keys)));
 }
 
 TEST_F(Streams, OneStreamReusesItsScratchWithoutWaiting) {

@@ -83,6 +83,22 @@ TEST_P(HostLines, WideKeysThatSuitBins) {
   }
 }
 
+// One late key may rule that out. The tiny ones have a greatest that is common but not sampled.
+TEST_P(HostLines, DoublesThatAreSortedAsNumbers) {
+  Data keys = generate(SCL_F64, {6400}, Fill::kNormal);
+  for (const uint64_t bits :
+       {0x7FEFFFFFFFFFFFFFU, 0x7FF0000000000000U, 0xFFF0000000000000U, 0x8000000000000000U, 1UL}) {
+    keys.set_bits(6390, bits);
+    for (int turns = 0; turns < 2; ++turns) check_alone(keys);
+  }
+  for (const long double scale : {1e-30L, 1e30L}) {
+    for (int64_t i = 0; i < keys.size(); ++i)
+      keys.set_number(i, scale * (i < 64 || i % 200 == 0 ? 1 + i * 37 % 101 + i / 1e4L : 500));
+    keys.set_number(0, -scale);
+    for (int turns = 0; turns < 3; ++turns) check_alone(keys);
+  }
+}
+
 // Where the ranges that are checked meet, one key out of order must still be seen.
 TEST_P(HostLines, ThatAreSortedOrAlmost) {
   const Integers sorted = iota(66000, 1);

@@ -104,6 +104,27 @@ bool call_on_buffers(const Function& function, nb::handle context, const nb::arg
   return true;
 }
 
+int64_t reduce_to_count(nb::handle context, nb::handle buffer, int op) {
+  auto* const own = static_cast<scl_context>(handle_value(context));
+  const View view(buffer, PyBUF_C_CONTIGUOUS);
+  const std::optional<scl_dtype> type = view.type();
+  if (!type || view.ndim != 1 || view.len >= kFewestToWatch) return -1;
+  const auto wrap = C_FUNCTION(scl_array_wrap_host);
+  const auto reduce = C_FUNCTION(scl_reduce);
+  int64_t count = -1;
+  scl_status status = SCL_ERR_ARGUMENT;
+  Wraps wraps;
+  scl_array* in = wraps.arrays.data();
+  scl_array* out = in + 1;
+  if (wrap(in, own, view.buf, size_t(view.len), *type, nullptr, nullptr) == SCL_SUCCESS &&
+      wrap(out, own, &count, sizeof count, SCL_S64, nullptr, nullptr) == SCL_SUCCESS) {
+    const nb::gil_scoped_release unlocked;
+    status = reduce(out, *in, scl_reduction(op), SCL_ALL_DIMS, SCL_INTO);
+  }
+  check(SCL_SUCCESS);  // for an interrupt that the log's listener has put off
+  return status == SCL_SUCCESS ? count : -1;
+}
+
 nb::object fetch(nb::handle array, nb::handle make_room, nb::handle type) {
   auto* const own = static_cast<scl_array>(handle_value(array));
   std::array<int64_t, SCL_MAX_DIMS> dims{};

@@ -17,6 +17,10 @@ struct View : Py_buffer {
   std::optional<scl_dtype> type() const;
 };
 
+// A reduction that gives a count or a position, of one short dense line. For any other, it gives
+// -1.
+int64_t reduce_to_count(nb::handle context, nb::handle buffer, int op);
+
 // The elements of an array, in make_room(count, type).
 nb::object fetch(nb::handle array, nb::handle make_room, nb::handle type);
 

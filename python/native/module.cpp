@@ -82,6 +82,7 @@ NB_MODULE(_native, module) {
     });
   });
   module.def("fetch", fetch);
+  module.def("reduce_to_count", reduce_to_count);
   module.def("search_for_one", search_for_one, nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
   module.def("run_all", run_all);
   module.def("address", address_of);

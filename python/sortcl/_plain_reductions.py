@@ -1,15 +1,18 @@
 """The short way for reductions and quantiles of plain NumPy arrays. _plain.py has its rules."""
 
 import functools
-from typing import Any, Literal, get_args
+from collections.abc import Callable
+from typing import Any, Literal, TypeVar, cast, get_args
 
 import numpy as np
 
 from ._abi import ALL_DIMS, INTO, SKIP_NAN, functions
 from ._axes import numpy_type
 from ._context import context_for_host_data
-from ._native import address
+from ._native import address, reduce_to_count
 from ._plain import BOOL, F64, S64, SUMS, Plain, Way, dim_of, is_plain, room_for
+
+_F = TypeVar("_F", bound=Callable[..., Any])
 
 _reduce, _mean, _variance, _prefix_sum, _quantile = (
     functions[f"scl_{name}"].on_buffers
@@ -117,6 +120,25 @@ def _position_of_number(op: int) -> Way:
         )
 
     return way
+
+
+def first_of_line(name: str) -> Callable[[_F], _F]:
+    """Gives a count or a position of one short line a still shorter way, as NumPy's takes 1 µs."""
+    op = {"argmin": _ARGMIN, "argmax": _ARGMAX, "count_nonzero": _NONZERO}[name]
+    ndarray, scalar = np.ndarray, np.int64
+
+    def decorate(function: _F) -> _F:
+        @functools.wraps(function)
+        def wrapper(*args: Any, **kwargs: Any) -> Any:
+            if len(args) == 1 and not kwargs and type(args[0]) is ndarray:
+                found = reduce_to_count(context_for_host_data(), args[0], op)
+                if found >= 0:
+                    return scalar(found)
+            return function(*args, **kwargs)
+
+        return cast("_F", wrapper)
+
+    return decorate
 
 
 def _counting(op: int) -> Way:

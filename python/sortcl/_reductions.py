@@ -177,6 +177,7 @@ def max(
     return written(_in_own_type("max", a, axis, keepdims, skip_nan), out)
 
 
+@_plain_reductions.first_of_line("argmin")
 @_plain.first(_plain_reductions.argmin)
 @takes_tensors
 def argmin(
@@ -192,6 +193,7 @@ def argmin(
     return written(_in_own_type("argmin", a, axis, keepdims, skip_nan), out, "same_kind")
 
 
+@_plain_reductions.first_of_line("argmax")
 @_plain.first(_plain_reductions.argmax)
 @takes_tensors
 def argmax(
@@ -235,6 +237,7 @@ def all(
     return written(_in_own_type("all", a, axis, keepdims, skip_nan), out)
 
 
+@_plain_reductions.first_of_line("count_nonzero")
 @_plain.first(_plain_reductions.count_nonzero)
 @takes_tensors
 def count_nonzero(

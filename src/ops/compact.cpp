@@ -55,6 +55,7 @@ void Compaction::run(const CompactJob& job) const {
 
 Array head_keys(const Steps& steps, Relation relation, const Array& keys) {
   Compaction heads(steps, relation, keys);
+  if (keys.shape().ndims == 1 && heads.count() == keys.shape().elements()) return keys;
   Array found = heads.elements_of(keys);
   heads.run();
   return found;

@@ -33,7 +33,7 @@ class Compaction {
   CompactJob job_;
 };
 
-// The flagged ones among dense keys. It waits.
+// The flagged ones among dense keys, which are the keys themselves if all are flagged. It waits.
 Array head_keys(const Steps& steps, Relation relation, const Array& keys);
 
 Array find_nonzero(const Array& condition, const DType& index_type);

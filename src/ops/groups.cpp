@@ -32,6 +32,10 @@ void find_unique(GroupArrays& outputs, const Array& keys, const DType& index_typ
   if (outputs.offsets || outputs.inverse) origins = steps.make(index_type_for(count), count);
   sort_along(SCL_ALL_DIMS, ascending_order(*keys.type), {keys, sorted, {}, origins});
 
+  if (!origins && !outputs.counts) {
+    outputs.values = head_keys(steps, Relation::kDiffers, sorted);
+    return;
+  }
   Compaction heads(steps, Relation::kDiffers, sorted);
   std::optional<Array> numbers;
   std::optional<Array> positions;

@@ -38,6 +38,8 @@ struct Progress {
 struct BitFolds {
   static const BitFolds& of(int bytes);
 
+  int64_t lanes;
+
   // The least and the greatest, as unsigned and as signed. In any order of any type, these include
   // the first of the numbers, and a NaN if there is one.
   std::array<uint64_t, 4> (*ends)(const std::byte* in, int64_t count);

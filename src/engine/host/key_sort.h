@@ -1,6 +1,7 @@
 // Sorts a line with no payload on the calling thread, as ordered bits in the place of its output.
 #pragma once
 
+#include "engine/host/bit_folds.h"
 #include "engine/host/line.h"
 #include "engine/host/word_sort.h"
 
@@ -133,11 +134,32 @@ void decode_unsorted(Key* words, int64_t length, KeyCodec<Key, kFloat> codec,
   }
 }
 
+// Copies f64 up to the first block that has a zero, or a number that is not normal. Returns whether
+// there was none.
+inline bool copy_while_normal(uint64_t* out, const uint64_t* keys, int64_t length) {
+  constexpr uint64_t kExponent = uint64_t{0x7FF} << 52;
+  for (int64_t start = 0; start < length; start += 1024) {
+    const int64_t count = std::min<int64_t>(1024, length - start);
+    const auto* block = reinterpret_cast<const std::byte*>(keys + start);
+    for (const uint64_t exponent : {uint64_t{0}, kExponent}) {
+      if (BitFolds::of(8).find(block, count, {kExponent, exponent, 0}) < count) return false;
+    }
+    if (out != keys) std::copy_n(keys + start, count, out + start);
+  }
+  return true;
+}
+
 template <class Key, bool kFloat>
 void sort_keys(const Line& line, KeyCodec<Key, kFloat> codec, std::byte* scratch, EarlyStop* stop) {
   const Key* keys = line.from.keys_as<Key>();
   Key* out = line.to.keys_as<Key>();
   if (!kFloat && keys == out && codec.encode(0) == 0) return sort_words(out, line.length, stop);
+  if constexpr (kFloat && sizeof(Key) == 8) {
+    if (suits_doubles(keys, line.length) && copy_while_normal(out, keys, line.length) &&
+        sort_as_doubles(out, line.length, codec.order())) {
+      return;
+    }
+  }
   Aside aside(codec, scratch, line.length);
   const int64_t encoded = aside.take(keys, stop, [&](int64_t start, int64_t count) {
     encode_all(keys + start, out + start, count, codec);

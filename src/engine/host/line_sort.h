@@ -1,6 +1,8 @@
 // Chooses how a set of workers sorts a line.
 #pragma once
 
+#include <optional>
+
 #include "engine/host/counting_sort.h"
 #include "engine/host/digit_sort.h"
 #include "engine/host/key_sort.h"
@@ -68,7 +70,12 @@ class LineSort {
   // A bucket is sorted as it is collected, while it is in the cache. If a poor sample has made it
   // too large for a thread's scratch, it waits until the multisplit's own scratch is free again.
   void sort_by_buckets(const Line& line, const Workers& workers) const {
-    const Splitters<Key, kFloat> splitters(line, codec_, tuning_.oversampling);
+    // The other threads wake while one draws the sample.
+    std::optional<Splitters<Key, kFloat>> chosen;
+    workers.for_each(workers.threads(), [&](int64_t i, int64_t /*worker*/) {
+      if (i == 0) chosen.emplace(line, codec_, tuning_.oversampling);
+    });
+    const Splitters<Key, kFloat>& splitters = *chosen;
 
     const Multisplit multisplit(line, workers, splitters.buckets(),
                                 [&](const std::byte* keys, int64_t count, uint8_t* buckets) {

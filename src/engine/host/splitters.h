@@ -90,11 +90,13 @@ class Splitters {
     gap_low_ += std::min<Key>(gap_high_ - gap_low_,
                               (gap_low_ - low_ + (high_ - gap_high_)) >> (kCellBits - 3));
     while (cell_of(high_) >> kCellBits != 0) ++shift_;
-    int64_t b = 0;
-    for (Key cell = 0; cell <= cell_of(high_); ++cell) {
-      first_bucket_[cell] = uint8_t(b);
+    for (int64_t b = 0, filled = 0; b < buckets_;) {
+      const int64_t first = b;
+      const Key cell = cell_of(greatest_[b]);
       while (b < buckets_ && cell_of(greatest_[b]) == cell) ++b;
-      first_step_ = std::max(first_step_, Index(floor_pow2(b - first_bucket_[cell])));
+      std::fill(&first_bucket_[filled], &first_bucket_[cell] + 1, uint8_t(first));
+      filled = int64_t(cell) + 1;
+      first_step_ = std::max(first_step_, Index(floor_pow2(b - first)));
     }
   }
 

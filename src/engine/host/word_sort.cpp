@@ -9,6 +9,7 @@
 #include "engine/host/avx2_sort.h"
 #include "engine/host/bin_sort.h"
 #include "engine/host/bit_folds.h"
+#include "engine/host/key_loops.h"
 
 #if SORTCL_HAVE_HIGHWAY
 #include <hwy/contrib/sort/vqsort.h>
@@ -141,6 +142,9 @@ class Spread {
   Word sample_[kMostSampled];
 };
 
+// With eight lanes, bins win only on words that fit the first-level cache as they come.
+bool may_suit_bins(int64_t count) { return count <= 6000 || BitFolds::of(8).lanes < 8; }
+
 // Cuts at sampled medians: until a stop is soon noticed, and 64-bit words until they suit bins.
 // `cuts` bounds the depth, against input that misleads every sample.
 template <class Word>
@@ -151,7 +155,7 @@ void sort_in_parts(Word* words, int64_t count, int cuts, EarlyStop* stop) {
   if (EarlyStop::is_due(stop)) return;
   const bool is_long = count > kMostBytesAtOnce / int64_t{sizeof(Word)} &&
                        (stop != nullptr || Cancellable::heeded() != nullptr);
-  if (sizeof(Word) == 4 && !is_long) return quicksort(words, count);
+  if ((sizeof(Word) == 4 || !may_suit_bins(count)) && !is_long) return quicksort(words, count);
 
   const Spread<Word> spread(words, count);
   if constexpr (sizeof(Word) == 8) {
@@ -200,6 +204,36 @@ void sort_words(Word* words, int64_t count, EarlyStop* stop) {
   } else {
     quicksort(words, count);
   }
+}
+
+// Highway 1.0.3 pads with the greatest finite number, and where most keys are the greatest it may
+// leave those next to them out of order. So its result is checked.
+bool sort_as_doubles([[maybe_unused]] uint64_t* bits, [[maybe_unused]] int64_t count,
+                     [[maybe_unused]] const KeyOrder& order) {
+#if SORTCL_HAVE_HIGHWAY
+  thread_local const hwy::Sorter sorter;
+  auto* numbers = reinterpret_cast<double*>(bits);
+  order.flip != 0 ? sorter(numbers, size_t(count), hwy::SortDescending())
+                  : sorter(numbers, size_t(count), hwy::SortAscending());
+  return KeyLoops::of(8, order).find_fall(reinterpret_cast<std::byte*>(bits), 1, count, order) ==
+         count;
+#else
+  return false;
+#endif
+}
+
+bool suits_doubles(const uint64_t* bits, int64_t count) {
+  if (count < 1024 || count > kMostBytesAtOnce / 8) return false;
+  // Keys that are nearly in order have a quicker way.
+  int falls = 0;
+  for (int64_t i = 1; i < 64; ++i) falls += int(bits[i] < bits[i - 1]);
+  uint64_t sample[32];
+  for (int64_t i = 0; i < 32; ++i) sample[i] = bits[i * (count / 32)];
+  std::sort(sample, sample + 32);
+  // Bins are quicker still, but ordered bits of both signs are far from even until they are cut.
+  const bool has_both_signs = (sample[0] ^ sample[31]) >> 63 != 0;
+  if (may_suit_bins(count) && (count > kMostBinned || !has_both_signs)) return false;
+  return falls > 8 && falls < 55 && std::adjacent_find(sample, sample + 32) == sample + 32;
 }
 
 template class LowsFirst<uint32_t>;

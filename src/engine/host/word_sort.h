@@ -4,12 +4,18 @@
 #include <cstdint>
 
 #include "core/cancel.h"
+#include "core/key_order.h"
 
 namespace scl::host {
 
 // Word is an unsigned integer. A stop leaves the words in some order.
 template <class Word>
 void sort_words(Word* words, int64_t count, EarlyStop* stop = nullptr);
+
+// Vectors order f64 sooner as numbers than as words. The first says whether that is worth trying.
+// The second takes normal numbers only, and may return false, with them in some order.
+bool suits_doubles(const uint64_t* bits, int64_t count);
+bool sort_as_doubles(uint64_t* bits, int64_t count, const KeyOrder& order);
 
 // Fills `out` with words of 4 or 8 bytes, and keeps those that are below a cut in front.
 template <class Word>

@@ -243,9 +243,10 @@ int64_t split_words(std::byte* lows, std::byte* highs, const std::byte* words, i
 template <class Bits>
 constexpr BitFolds bit_folds_of() {
   using T = std::make_signed_t<Bits>;
-  BitFolds folds{ends_of_bits<T>,       find_bits<T>,    tally_bits<T>,
-                 keep_bits<T>,          sum_bits<Bits>,  tally_bit_columns<T>,
-                 sum_bit_columns<Bits>, scan_bits<Bits>, scan_bit_columns<Bits>};
+  BitFolds folds{kLanes<Full<T>>,       ends_of_bits<T>,       find_bits<T>,
+                 tally_bits<T>,         keep_bits<T>,          sum_bits<Bits>,
+                 tally_bit_columns<T>,  sum_bit_columns<Bits>, scan_bits<Bits>,
+                 scan_bit_columns<Bits>};
   if constexpr (sizeof(T) >= 4) {
     folds.compress = compress_marked<Bits>;
     folds.split = split_words<T>;

@@ -91,7 +91,7 @@ constexpr DeviceFamily kDeviceFamilies[] = {
     {[](const Device& device) {
        return is_gpu_of(device, kIntelVendorId) && device.subgroups.least_width() == 8;
      },
-     "subgroups=8"},
+     "subgroups=8,bucket_registers_stable_32=255"},
 };
 
 // The whole suite has run on these. docs/testing.md has the list.

@@ -9,7 +9,7 @@ std::string build_options(const KernelSource& source) {
   std::string options = concat("-cl-std=", source.language, " -w");
   if (source.has_large_registers) options += " -cl-intel-256-GRF-per-thread";
   // Mesa cannot translate all that Clang's optimiser makes. docs/kernels.md explains each option.
-  if (source.needs_optimiser) options += " -O1 -funroll-loops -flto=thin";
+  if (source.needs_optimiser) options += " -O1 -funroll-loops -flto=thin -disable-lifetime-markers";
   if (source.registers > 0) options += concat(" -cl-nv-maxrregcount=", source.registers);
   return options;
 }

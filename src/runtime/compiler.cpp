@@ -125,9 +125,12 @@ KernelSource Compiler::source_of(const char* file, const Defines& defines, int64
   std::set<std::string_view> seen;
   append_file(body, file, seen);
   const Subgroups& subgroups = device_.subgroups;
-  const bool uses_subgroups = tuning_.subgroups != 0 && threads >= tuning_.subgroups &&
-                              seen.count("common/subgroup.cl") != 0;
+  const bool has_subgroups = tuning_.subgroups != 0 && threads >= tuning_.subgroups;
+  const bool uses_subgroups = has_subgroups && seen.count("common/subgroup.cl") != 0;
   const int64_t limit = device_.nvidia_generation > 0 ? registers : 0;
+  const bool has_large_registers = registers > limit;
+  // Intel's compiler would spend large registers on wider subgroups, and spill again.
+  const bool needs_width = uses_subgroups || (has_subgroups && has_large_registers);
   const Defines all =
       defines.with("THREADS", threads)
           .with("REGISTERS", limit)
@@ -139,10 +142,10 @@ KernelSource Compiler::source_of(const char* file, const Defines& defines, int64
           .with("SUBGROUP_WIDTH", tuning_.subgroups != 0 ? tuning_.subgroups : threads)
           .with("SUBGROUP_API", uses_subgroups ? int(subgroups.api) : 0)
           .with("SUBGROUP_BALLOT", uses_subgroups && subgroups.has_ballot)
-          .with("REQUIRE_WIDTH", uses_subgroups && subgroups.can_choose);
+          .with("REQUIRE_WIDTH", needs_width && subgroups.can_choose);
   KernelSource source{file, all.text() + body, limit, tuning_.dependent_launch != 0,
                       tuning_.keeps_compiler != 0};
-  source.has_large_registers = registers > limit;
+  source.has_large_registers = has_large_registers;
   if (uses_subgroups) source.language = subgroups.language;
   // Mesa 22.3 and 25.0 take a store to a struct for dead if only a copy of the whole struct reads
   // it. Once Clang has optimised a kernel, no such copies are left, and llvmpipe compiles it far

@@ -1,13 +1,16 @@
 """A language model's next token, and the logits that could be it."""
 
 import operator
+import struct
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._abi import functions
+from . import _plain
+from ._abi import INTO, functions
 from ._array import Array
 from ._call import Call, Input, Operand, convert, for_each_line, index_operand, operand
+from ._context import context_for_host_data
 from ._native import address
 from ._tensors import takes_tensors
 
@@ -21,6 +24,9 @@ _SETTINGS = np.dtype(
     + [("top_k", "i8"), ("seed", "u8"), ("offset", "u8"), ("joint", "i8")]
     + [(f"{name}s", "P") for name in (*_FLOATS, *_INTEGERS)]
 )
+
+
+_SCALARS = struct.Struct("dddqQQq48x")  # the same, with no array
 
 
 class Sampled(NamedTuple):
@@ -64,6 +70,35 @@ class _Settings:
             self.fields[f"{name}s"] = self.arrays[-1].handle
 
 
+def _sample_plainly(
+    logits: _plain.Plain,
+    *,
+    seed: Any,
+    offset: Any = 0,
+    temperature: Any = 1.0,
+    top_k: Any = None,
+    top_p: Any = None,
+    min_p: Any = None,
+    joint: Any = False,
+) -> Sampled | None:
+    """The short way, for arguments that are all Python's own numbers."""
+    floats = temperature, 1 if top_p is None else top_p, 0 if min_p is None else min_p
+    integers = 0 if top_k is None else top_k, seed, offset
+    if not {*map(type, floats)} <= {int, float} or {*map(type, integers)} != {int}:
+        return None
+    try:
+        settings = _SCALARS.pack(*floats, *integers, bool(joint))
+    except struct.error:
+        return None
+    shape = (*logits.shape[:-1], 1)
+    tokens, logprobs = np.empty(shape, np.int64), np.empty(shape, np.float32)
+    context = context_for_host_data()
+    if not _sample.on_buffers(context, tokens, logprobs, logits, address(settings), INTO):
+        return None
+    return Sampled(tokens[..., 0], logprobs[..., 0])
+
+
+@_plain.first(_sample_plainly)
 @takes_tensors
 def sample(
     logits: Input,

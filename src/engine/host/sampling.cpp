@@ -62,6 +62,19 @@ FOR_EACH_VECTOR_WIDTH void find_block_maxima(float* maxima, const float* logits,
   for (*maxima = kMasked; at < count; ++at) *maxima = std::max(*maxima, logits[at]);
 }
 
+// The first place from `at` on whose logit is at least `floor`, or else `end`.
+FOR_EACH_VECTOR_WIDTH int64_t next_to_reach(const float* logits, int64_t at, int64_t end,
+                                            float floor) {
+  constexpr int64_t kStep = 32;
+  for (; at + kStep <= end && !(logits[at] >= floor); at += kStep) {
+    int reached = 0;
+    for (int64_t i = 0; i < kStep; ++i) reached |= int{logits[at + i] >= floor};
+    if (reached != 0) break;
+  }
+  while (at < end && !(logits[at] >= floor)) ++at;
+  return at;
+}
+
 WITH_AND_WITHOUT_FMA void weigh_logits(uint32_t* weights, uint16_t* bins, const float* logits,
                                        int64_t count, float greatest, float scale) {
   for (int64_t i = 0; i < count; ++i) {
@@ -151,8 +164,10 @@ class RowSampler {
     tokens_.clear();
     for (int64_t at = 0; at < length_; at += kLogitBlock) {
       if (maxima_[at / kLogitBlock] < floor) continue;
-      for (int64_t i = at; i < std::min(at + kLogitBlock, length_); ++i) {
-        if (logits_[i] >= floor) tokens_.push_back({logits_[i], uint32_t(i)});
+      const int64_t end = std::min(at + kLogitBlock, length_);
+      for (int64_t i = next_to_reach(logits_, at, end, floor); i < end;
+           i = next_to_reach(logits_, i + 1, end, floor)) {
+        tokens_.push_back({logits_[i], uint32_t(i)});
       }
     }
     if (tokens_.size() > k) {

@@ -13,7 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-HOT = "split_lines|split_buckets|sort_buckets|sort_short_lines|filter|select_window|select_blocks"
+HOT = "split_lines|split_buckets|sort_buckets|sort_short_lines|"
+HOT += "filter|select_window|find_minima|select_blocks"
 KEY_TYPES = ["f32", "u64"]
 KIB = 1024
 

@@ -24,6 +24,7 @@ class Entry:
     fetch: Callable[[], Any] | None = None  # gets the outputs, if `run` does not return them
     renew: Callable[[], object] | None = None  # changes the input before a graph is verified
     is_slow: bool = False  # it takes seconds and needs no warming, so it runs once
+    shows_scratch: bool = True  # asking a context for that ends its short way through the host
 
 
 @dataclass(frozen=True)

@@ -107,7 +107,7 @@ def run_once(entry: Entry) -> Any:
 def _warm_up(entry: Entry, row: Row) -> None:
     """The first run compiles and allocates, and shows how much scratch sort-cl takes."""
     context = entry.place.context
-    if context is None:
+    if context is None or not entry.shows_scratch:
         run_once(entry)
         return
     context.trim()

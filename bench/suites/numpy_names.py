@@ -183,7 +183,7 @@ def _entries(
     count = machine.settings.count(count)
     d = Operands(dtype, count, min(width, count // 4))
     check = _check_of(name, work, d)
-    yield Entry(OURS, machine.numpy, partial(work, sortcl, d), check)
+    yield Entry(OURS, machine.numpy, partial(work, sortcl, d), check, shows_scratch=False)
     yield Entry("NumPy", machine.tensors, partial(work, np, d), check)
     if name in ("sort", "argsort") or name.startswith("Sort"):
         yield Entry("NumPy, stable", machine.tensors, partial(work, np, d, kind="stable"), check)

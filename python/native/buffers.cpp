@@ -87,7 +87,9 @@ bool call_on_buffers(const Function& function, nb::handle context, const nb::arg
   for (size_t i = 0; i < std::min(arguments.size(), wraps.arrays.size()); ++i) {
     PyObject* argument = PyTuple_GET_ITEM(arguments.ptr(), i);
     if (PyList_CheckExact(argument) && wraps.columns.empty()) {
-      for (const nb::handle keys : nb::handle(argument)) {
+      const auto list = nb::borrow<nb::list>(argument);
+      wraps.columns.reserve(list.size());
+      for (const nb::handle keys : list) {
         scl_sort_column& column = wraps.columns.emplace_back();
         column = {wrap_buffer(keys, own, bytes), nullptr, SCL_ASCENDING, SCL_NAN_LAST};
         if (column.keys == nullptr) return false;

@@ -38,6 +38,7 @@ SUMS: dict[np.dtype[Any], np.dtype[Any]] = {
     **{np.dtype(code): np.dtype(code) for code in "fd"},
 }
 _IN_ORDER = (ASCENDING, INTO | NAN_LAST)
+_SEQUENCES = (tuple, list)
 _KINDS = frozenset((None, "quicksort", "mergesort", "heapsort", "stable"))
 
 
@@ -72,7 +73,7 @@ def first_of_many(way: Way) -> Callable[[_F], _F]:
     def decorate(function: _F) -> _F:
         @functools.wraps(function)
         def wrapper(*args: Any, **kwargs: Any) -> Any:
-            is_simple = len(args) == 1 and not kwargs and type(args[0]) in (tuple, list)
+            is_simple = len(args) == 1 and not kwargs and type(args[0]) in _SEQUENCES
             result = way(args[0]) if is_simple else None
             return function(*args, **kwargs) if result is None else result
 

@@ -1,5 +1,6 @@
 #include "ops/lexsort.h"
 
+#include <algorithm>
 #include <list>
 
 #include "api/guard.h"
@@ -27,6 +28,7 @@ scl_status scl_lexsort(scl_array* indices, const scl_sort_column* columns, int c
       return array;
     };
     std::vector<SortColumn> checked;
+    checked.reserve(size_t(std::min(count, 16)));
     for (int i = 0; i < count; ++i) {
       const Array keys = i == 0 ? first : add(columns[i].keys, i, "keys");
       std::optional<Array> valid;

@@ -79,6 +79,7 @@ void lexsort_along(int dim, const Array& indices, const std::vector<SortColumn>&
   if (indices.bytes() == 0) return;
   const Steps steps(indices.context);
   std::vector<Field> fields;
+  fields.reserve(columns.size());
   for (const SortColumn& column : columns) {
     const Array keys =
         LineInput(steps.engine(), column.keys, dim).make_comparable(steps.engine()).lines;

@@ -32,6 +32,9 @@
 #define _Pragma(hint)
 #endif
 
+// Mesa 22.3 reads rubbish from the elements of a private union that was written as a vector.
+#define SPLITS_VECTORS (!MESA || MESA >= 2500)
+
 // Arrays stay in registers only if every loop over them is unrolled. In a tiny group the loops are
 // so long that it takes minutes to compile. On a CPU it gains nothing, and PoCL then gets
 // split_buckets wrong.

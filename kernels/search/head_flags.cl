@@ -12,15 +12,12 @@ typedef union {
   Key keys[WORD_FLAGS];
 } Adjacent;
 
-// Mesa 22.3 reads rubbish from the other members.
-#define USES_PACKS (!MESA || MESA >= 2500)
-
 // The word of flags for the keys from `first`, which is before the end.
 INLINE uint flags_from(HeadFlagParams job, const global Key* keys, long first) {
   const int held = min(job.count - first, (long)WORD_FLAGS);
   keys += first;
   Adjacent own;
-  if (USES_PACKS && held == WORD_FLAGS && (size_t)keys % sizeof(uint4) == 0) {
+  if (SPLITS_VECTORS && held == WORD_FLAGS && (size_t)keys % sizeof(uint4) == 0) {
     UNROLL for (uint p = 0; p < sizeof(Key); ++p) own.packs[p] = ((const global uint4*)keys)[p];
   } else {
     FOR_EACH_KEY(j) own.keys[j] = keys[min(j, held - 1)];
@@ -28,7 +25,7 @@ INLINE uint flags_from(HeadFlagParams job, const global Key* keys, long first) {
 
   uint flags = 0;
   const uint present = (1u << held) - 1;
-  if (USES_PACKS && job.relation == IS_SET && sizeof(Key) == 1) {
+  if (SPLITS_VECTORS && job.relation == IS_SET && sizeof(Key) == 1) {
     // A sum sets the top bit of each byte that is not 0, and a product gathers those four.
     UNROLL for (uint w = 0; w < 4; ++w) {
       const uint tops = (((own.words[w] & 0x7F7F7F7F) + 0x7F7F7F7F) | own.words[w]) & 0x80808080;

@@ -15,7 +15,7 @@ INLINE Key read_packs(local KeySpan* least, Row row, uint tile) {
   ADVANCE(keys, row.start + (ulong)first * PACK);
   Pack pack[OWN_PACKS];
   UNROLL for (uint j = 0; j < OWN_PACKS; ++j) {
-    pack[j].bits = 0;
+    pack[j].bits = NO_BITS;
     if (first + j * THREADS < row.packs) pack[j].bits = PACK_AT(keys, j * THREADS * PACK);
   }
   Key own = (Key)-1;

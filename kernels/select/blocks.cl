@@ -10,12 +10,22 @@
 #define PACK (PACK_BYTES / (uint)sizeof(Key))
 #define LOG_PACK ceil_log2(PACK)
 
+#if SPLITS_VECTORS
+typedef uint4 PackBits;
+#define NO_BITS 0
+#else
+typedef struct {
+  Key keys[PACK];
+} PackBits;
+#define NO_BITS ((PackBits){{0}})
+#endif
+
 typedef union {
-  uint4 bits;
+  PackBits bits;
   Key keys[PACK];
 } Pack;
 
-#define PACK_AT(line, position) (*(const global uint4*)((line) + (position)))
+#define PACK_AT(line, position) (*(const global PackBits*)((line) + (position)))
 
 INLINE Key least_loose_in(KeyOrder order, const Pack* pack) {
   Key least = (Key)-1;

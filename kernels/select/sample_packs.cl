@@ -13,7 +13,7 @@ INLINE void sample_packs(local Selection* s, Prospect* prospect, Row* row, Block
   UNROLL for (uint j = 0; j < OWN_BLOCKS / PACK; ++j) {
     const uint at = sample_position(job.seed, j * THREADS + THREAD, BLOCKS / PACK, row->blocks);
     Pack pack;
-    pack.bits = ON_CPU && row->blocks == 0 ? 0 : PACK_AT(row->line + row->start, at * PACK);
+    pack.bits = ON_CPU && row->blocks == 0 ? NO_BITS : PACK_AT(row->line + row->start, at * PACK);
     UNROLL for (uint k = 0; k < PACK; ++k) sample[j * PACK + k] = encode(row->order, pack.keys[k]);
   }
   const float rank = beyond_chance((float)job.count * BLOCKS / max(row->size, 1u), job.margin);

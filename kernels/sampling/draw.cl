@@ -10,6 +10,9 @@ INLINE uint amount_of(Measure scales, Item item) {
 
 #include "select/histogram_select.cl"
 
+// A longer list has many ties, and is sooner searched than sorted.
+#define LONGEST_SORTED MIN(SLOTS / 2, 1024)
+
 // What is known of a row's survivors.
 typedef struct {
   Item last, drawn;
@@ -52,8 +55,8 @@ INLINE ulong weight_through(local uint* limbs, const local Selection* s, Row row
   return sum_of_limbs(limbs);
 }
 
-// Where k is too large for a shortlist, or the list has overflowed, it makes up to three selections
-// in the row itself: by count for top_k, and by weight for top_p and for the draw.
+// Without a short list it makes up to three selections, in a long one or else in the row itself:
+// by count for top_k, and by weight for top_p and for the draw.
 KERNEL draw_tokens(ROW_PARAMETERS, const global Item* edges, RESULTS) {
   local Selection selection;
   local Selection* s = &selection;
@@ -71,16 +74,22 @@ KERNEL draw_tokens(ROW_PARAMETERS, const global Item* edges, RESULTS) {
   FOR_GROUP (i, 2 * LIMBS) limbs[i / LIMBS][i % LIMBS] = 0;
   const float greatest = greatest_of(&least, job, greatests, line);
   rule = with_greatest(rule, greatest);
-  const bool keeps_any = rule.is_valid && greatest != -INFINITY, is_listed = listed <= SLOTS;
+  const bool keeps_any = rule.is_valid && greatest != -INFINITY,
+             is_sorted = listed <= LONGEST_SORTED;
   Scales scales = {job.order, greatest, rule.scale, rule.least_weight, 0, LEVEL_BINS, false};
   const ulong random = RANDOM_BITS_OF(line);
 
-  draw_from_list(&outcome, s, reached, edges + (ulong)line * job.slots,
-                 keeps_any && is_listed ? listed : 0, scales, state,
+  ADVANCE(edges, (ulong)line * job.slots);
+  draw_from_list(&outcome, s, reached, edges, keeps_any && is_sorted ? listed : 0, scales, state,
                  rule.has_top_p ? nucleus_of(unbinned + outcome.total, rule) : ULONG_MAX, random);
 
-  const Row row = ROW_OF(line, rule);
-  const uint size = keeps_any && !is_listed ? job.length : 0;
+  // Each listed token stands as a chosen block of one key.
+  const bool is_searched = !is_sorted && listed <= SLOTS;
+  const Row row = {
+      job.order, LOGITS_OF(line),         0, job.length, 0, 0, is_searched ? job.length : 0,
+      0,         is_searched ? listed : 0};
+  FOR_GROUP (i, row.chosen) s->lists.blocks[i] = position_of(edges[i]);
+  const uint size = keeps_any && !is_sorted ? chosen_keys(row) + edge_keys(row) : 0;
   enum { TOP_K, TOP_P, DRAW };
   uint step = TOP_K;
   if (ON_CPU || UNLIKELY(size != 0)) do {

@@ -23,6 +23,10 @@ INLINE void note_up_to_key(local Selection* s, Row row, Key greatest) {
   const uint packs = chosen_keys(row) / PACK;
 
   NO_UNROLL for (uint first = THREAD; first < packs; first += BATCH * THREADS) {
+#if IS_SAMPLED
+    const uint ahead = first - THREAD + BATCH * (THREADS + THREAD);
+    if (ahead + BATCH <= packs) PREFETCH(row.line + row.start + ahead * PACK, BATCH * PACK);
+#endif
     Pack pack[BATCH];
     UNROLL for (uint j = 0; j < BATCH; ++j) {
       const uint number = min(first + j * THREADS, packs - 1) * PACK;

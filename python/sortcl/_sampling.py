@@ -95,7 +95,7 @@ def _sample_plainly(
     context = context_for_host_data()
     if not _sample.on_buffers(context, tokens, logprobs, logits, address(settings), INTO):
         return None
-    return Sampled(tokens[..., 0], logprobs[..., 0])
+    return Sampled(tokens[..., 0][()], logprobs[..., 0][()])
 
 
 @_plain.first(_sample_plainly)

@@ -91,7 +91,9 @@ bool select_by_blocks(Context& context, const SelectJob& job) {
   if (!fits(group, job)) return false;
   // The bitonic sort gives a group many lines, which pays where they are very short.
   const int64_t longest_bitonic = group.is_crowded ? 128 : 64;
-  const bool wins = job.length > longest_bitonic && is_one_level(context, group, job);
+  // Without twice as many blocks as winners, the bound lets too much through.
+  const bool has_blocks = job.length * job.key_bytes >= 2 * job.count * shared::PACK_BYTES;
+  const bool wins = has_blocks && job.length > longest_bitonic && is_one_level(context, group, job);
   if (!wins && tuning.by_blocks == 1) return false;
   select_first(context, group, {job});
   return true;

@@ -8,7 +8,7 @@ namespace scl::kernels {
 namespace {
 
 // The k that a group is sized for: where each row has its own, and where rows have no shortlist.
-// It has at least twice as many slots.
+// It has at least twice as many slots. Logits of 16 bits tie more, and get twice that again.
 constexpr int64_t kUsualTopK = 256;
 constexpr int64_t kEdgeCount = 2048;
 
@@ -22,7 +22,7 @@ class Sampler {
         lister_(context, job,
                 k_varies_ ? kUsualTopK
                           : std::max<int64_t>(shared::rule_for(job.scalars, job.length).top_k, 1)),
-        drawer_(context, job, kEdgeCount, true) {
+        drawer_(context, job, kEdgeCount * (job.key_bytes == 2 ? 2 : 1), true) {
     params_.order = job.order;
     params_.scalars = job.scalars;
     params_.offset_step = job.offset_step();

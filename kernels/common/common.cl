@@ -32,6 +32,14 @@
 #define _Pragma(hint)
 #endif
 
+// Leaves a loop over an argument's dims, under a condition that then stays true. With `break`, Mesa
+// 26.1 copies three dims wrongly.
+#if MESA
+#define SKIP_THE_REST continue
+#else
+#define SKIP_THE_REST break
+#endif
+
 // Mesa 22.3 reads rubbish from the elements of a private union that was written as a vector.
 #define SPLITS_VECTORS (!MESA || MESA >= 2500)
 

@@ -15,7 +15,7 @@ KERNEL copy(SPAN(Element, to), SPAN(const Element, from), CopyTiles shape, long 
   ulong rest = first_tile + GROUP;
   long corner[2];
   UNROLL for (int d = 0; d < COPY_DIMS; ++d) {
-    if (d >= shape.ndims) break;
+    if (d >= shape.ndims) SKIP_THE_REST;
     const int log_step = d == 0 ? log_width : d == 1 ? log_height : 0;
     const ulong steps = ((shape.dims[d] - 1) >> log_step) + 1;
     const ulong outer = rest < steps ? 0 : rest / steps;

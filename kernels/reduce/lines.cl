@@ -23,7 +23,7 @@ KERNEL reduce_lines(RESULT_PARAMETERS, SPAN(Total, later), SPAN(const Total, ear
   long index = 0;
   ulong rest = number;
   UNROLL for (int a = 0; a < AXES_ACROSS; ++a) {
-    if (a >= walk.axes) break;
+    if (a >= walk.axes) SKIP_THE_REST;
     const Axis axis = walk.across[a];
     const ulong outer = a + 1 == walk.axes ? 0 : rest / axis.size;
     const long coordinate = rest - outer * axis.size;

@@ -62,7 +62,7 @@ KERNEL scan_across(SPAN(uchar, out), SPAN(const uchar, in), ReduceParams job, Sc
                    long inner) {
   const long line = GLOBAL_THREAD;
   if (line >= scan.lines) return;
-  const long start = line / inner * inner * (scan.length - 1) + line;
+  const long start = (line - line % inner) * (scan.length - 1) + line;
   Total sum = 0;
   for (long first = 0; first < scan.length; first += BATCH) {
     const long at = start + first * inner;

@@ -29,6 +29,11 @@ constexpr DeviceFamily kDeviceFamilies[] = {
     // Compiling takes longer than specialising saves, and a few cores are soon filled.
     {[](const Device& device) { return device.kind == SCL_DEVICE_CPU; },
      "specialises=0,rank_keys=0"},
+    // With its subgroups, PoCL 7.1 gets the radix sort wrong.
+    {[](const Device& device) {
+       return device.platform == "Portable Computing Language" && device.kind == SCL_DEVICE_CPU;
+     },
+     "subgroups=0"},
 
     // Measured on an H100. Its registers are those of every NVIDIA GPU from Ampere on.
     {[](const Device& device) { return device.nvidia_generation >= 8; },

@@ -131,6 +131,9 @@ void visit_views(const Visit& visit) {
   for (const Dims& strides : {Dims{2, 80}, Dims{dims[1], 1}}) {
     EXPECT_TRUE(same(array.view(0, dims, strides).read(), gather_view(data, 0, dims, strides)));
   }
+  const Dims cube{3, 50, 8};
+  const Dims turned{50, 1, 150};
+  EXPECT_TRUE(same(array.view(0, cube, turned).read(), gather_view(data, 0, cube, turned)));
 }
 
 // One reduction of each family, along and across lines.
@@ -167,8 +170,12 @@ void visit_running_sums(const Visit& visit) {
   }
   int64_t units = 1;
   ok(scl_device_number(&units, device_for(Setup::kKernels).value_or(0), SCL_DEVICE_COMPUTE_UNITS));
-  visit.compare({gather_view(data, 0, {256, 3, units}, {1, 256, 0})},
-                [](auto out, auto in) { return scl_prefix_sum(out, in[0], SCL_INCLUSIVE, 1, 0); });
+  // Without f64, only integers are scanned across.
+  for (const Data& terms : {data, from_integers(SCL_S16, numbers)}) {
+    visit.compare({gather_view(terms, 0, {256, 3, units}, {1, 256, 0})}, [](auto out, auto in) {
+      return scl_prefix_sum(out, in[0], SCL_INCLUSIVE, 1, 0);
+    });
+  }
   const auto sum = [](auto out, auto in) {
     return scl_reduce_segments(out, in[0], nullptr, in[1], SCL_SUM, 0, SCL_TRUSTED);
   };
@@ -224,7 +231,7 @@ std::vector<Stop> other_stops() {
            visit_running_sums,
            "looks_back=0",
            "reduce_threads=32,scan_threads=8,scan_bytes=32",
-           {"after the totals", "clamp_tiles", "scan across", "path: prefix sum"}},
+           {"after the totals", "scan across", "path: prefix sum"}},
           {"neighbours", visit_neighbours, "", selecting, {"directly"}},
           {"gemm",
            visit_gemm,

@@ -24,11 +24,11 @@ Integers rising(Trial& trial, int64_t limit, int64_t count) {
 
 // A copy that transposes has a program of its own.
 void pose_copy(Trial& trial, const Array& to, const Array& from) {
-  const Shape shape{2, {101, 67}};
+  const Shape shape{3, {101, 37, 3}};
   const int bytes = to.type->bytes;
   const bool transposes = CopyTiles(to.layout, from.layout, 8).transposes != 0;
-  const Layout source = transposes ? Layout{shape, 0, {shape.dims[1], 1}}
-                                   : Layout{shape, 0, {2, 2 * shape.dims[0] + 1}};
+  const Layout source = transposes ? Layout{shape, 0, {shape.dims[1], 1, 4001}}
+                                   : Layout{shape, 0, {2, 2 * shape.dims[0] + 1, 8001}};
   trial.engine().copy(
       trial.array(trial.answer(shape.elements(), bytes), *to.type, Layout::dense(shape)),
       trial.array(trial.bits(3 * shape.elements() * bytes), *to.type, source));

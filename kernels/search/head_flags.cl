@@ -6,7 +6,11 @@
 
 #define FOR_EACH_KEY(j) UNROLL for (int j = 0; j < WORD_FLAGS; ++j)
 
+#if SPLITS_VECTORS
 typedef union {
+#else
+typedef struct {
+#endif
   uint4 packs[sizeof(Key)];
   uint words[4 * sizeof(Key)];
   Key keys[WORD_FLAGS];

@@ -21,10 +21,12 @@ typedef struct {
   Value value;
 } Held;
 
-INLINE Held hold(RankPass pass, const global Key* keys, const global Value* values) {
+// An idle group reads what the first does, and then holds nothing.
+INLINE Held hold(RankPass pass, bool is_idle, const global Key* keys, const global Value* values) {
+  const uint group = is_idle ? 0 : GROUP;
   const uint rows = CEIL_DIV(pass.length, SUBGROUP_SIZE);
-  const uint position = GROUP % rows * SUBGROUP_SIZE + LANE, first = position & -pass.merged;
-  Held held = {GROUP / rows * pass.length + first, min(pass.length - first, pass.merged),
+  const uint position = group % rows * SUBGROUP_SIZE + LANE, first = position & -pass.merged;
+  Held held = {group / rows * pass.length + first, min(pass.length - first, pass.merged),
                position - first};
   const uint at = held.start + min(held.index, held.size - 1);
   held.key = keys[at];
@@ -34,6 +36,7 @@ INLINE Held hold(RankPass pass, const global Key* keys, const global Value* valu
   } else if (PAYLOAD != PAYLOAD_NONE && SUBGROUP == 0) {
     held.value = values[at];
   }
+  if (is_idle) held.size = 0;
   return held;
 }
 
@@ -56,10 +59,13 @@ INLINE void place(local uint* counts, global Key* keys_out, global Value* values
   SPAN(Key, keys_out), SPAN(Value, values_out), global Word *ordered_keys_out, \
       SPAN(const Key, keys), SPAN(const Value, values), const global Word *ordered_keys, COUNT
 
-// With a count there is one line, and the groups beyond its end have nothing to do.
-#define CUT_TO_COUNT(pass)            \
-  pass.length = COUNTED(pass.length); \
-  if (IS_COUNTED && GROUP * SUBGROUP_SIZE >= pass.length) return
+// With a count there is one line, and the groups beyond its end have nothing to do. PoCL
+// miscompiles their early return.
+#define CUT_TO_COUNT(pass)                                                 \
+  pass.length = COUNTED(pass.length);                                      \
+  const bool is_idle = IS_COUNTED && GROUP * SUBGROUP_SIZE >= pass.length; \
+  if (!ON_CPU && is_idle) return;                                          \
+  pass.length = max(pass.length, (uint)ON_CPU)
 
 // The first pass compares each key with every other in its tile.
 KERNEL rank_in_tiles(RankPass pass, RANK_PARAMETERS) {
@@ -67,7 +73,7 @@ KERNEL rank_in_tiles(RankPass pass, RANK_PARAMETERS) {
   local uint counts[THREADS];
   CUT_TO_COUNT(pass);
   OPEN(keys);
-  const Held held = hold(pass, keys, values + values_offset);
+  const Held held = hold(pass, is_idle, keys, values + values_offset);
   Key key[TILE / THREADS];
   ADVANCE(keys, held.start + THREAD);
 #define FOR_EACH_OWN(j, end) \
@@ -98,7 +104,7 @@ KERNEL rank_in_runs(RankPass pass, RANK_PARAMETERS) {
   local uint counts[THREADS];
   CUT_TO_COUNT(pass);
   OPEN(keys);
-  const Held held = hold(pass, keys, values + values_offset);
+  const Held held = hold(pass, is_idle, keys, values + values_offset);
   ADVANCE(ordered_keys, held.start);
   const uint own_run = held.index & -pass.run, spacing = SUBGROUPS * pass.run;
   uint count = SUBGROUP == 0 ? held.index - own_run : 0;

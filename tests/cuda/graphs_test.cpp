@@ -77,7 +77,21 @@ struct Invocation {
     ok(operation.call(on_host));
     work();
     for (size_t i = 0; i < in.size(); ++i) EXPECT_TRUE(same(inputs[i].read(), in[i].read()));
-    for (size_t o = 0; o < out.size(); ++o) expect_close(outputs[o].read(), out[o].read());
+    for (size_t o = 0; o < out.size(); ++o) {
+      if (operation.name != "scl_partition") {
+        expect_close(outputs[o].read(), out[o].read());
+        continue;
+      }
+      // Each side may be in any order.
+      const int64_t k = operation.valid.count;
+      for (const auto& [first, count] :
+           {std::pair{int64_t{0}, k}, {k, 1}, {k + 1, length - k - 1}}) {
+        const auto side = [&, first = first, count = count](const Array& array) {
+          return sorted_copy(slice_along(array.read(), 0, first, count));
+        };
+        expect_close(side(outputs[o]), side(out[o]));
+      }
+    }
   }
 
   // The engines add in different orders.

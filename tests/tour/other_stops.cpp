@@ -157,17 +157,25 @@ void visit_reductions(const Visit& visit) {
 }
 
 // The sums are of small whole numbers, and so are exact.
+void compare_running_sums(const Visit& visit, const Data& terms) {
+  for (const Dims& dims : {terms.dims, Dims{7, 300}}) {
+    visit.compare(
+        {gather_view(terms, 0, dims, dims.size() == 1 ? Dims{1} : Dims{1, 7})},
+        [](auto out, auto in) { return scl_prefix_sum(out, in[0], SCL_EXCLUSIVE, 0, 0); });
+  }
+}
+
+void visit_f64_sums(const Visit& visit) {
+  const Integers numbers = random_integers(visit.size(4200, 70001), 9, 1);
+  compare_running_sums(visit, from_numbers(SCL_F64, {numbers.begin(), numbers.end()}));
+  visit_views(visit);  // so that a kernel runs on a device without f64 too
+}
+
 void visit_running_sums(const Visit& visit) {
   const Integers numbers = random_integers(visit.size(4200, 70001), 9, 1);
   const Data data = from_numbers(SCL_F32, {numbers.begin(), numbers.end()});
-  for (const Data& terms : {data, from_numbers(SCL_F64, {numbers.begin(), numbers.end()}),
-                            from_integers(SCL_S16, numbers)}) {
-    for (const Dims& dims : {terms.dims, Dims{7, 300}}) {
-      visit.compare(
-          {gather_view(terms, 0, dims, dims.size() == 1 ? Dims{1} : Dims{1, 7})},
-          [](auto out, auto in) { return scl_prefix_sum(out, in[0], SCL_EXCLUSIVE, 0, 0); });
-    }
-  }
+  compare_running_sums(visit, data);
+  compare_running_sums(visit, from_integers(SCL_S16, numbers));
   int64_t units = 1;
   ok(scl_device_number(&units, device_for(Setup::kKernels).value_or(0), SCL_DEVICE_COMPUTE_UNITS));
   // Without f64, only integers are scanned across.
@@ -232,6 +240,11 @@ std::vector<Stop> other_stops() {
            "looks_back=0",
            "reduce_threads=32,scan_threads=8,scan_bytes=32",
            {"after the totals", "scan across", "path: prefix sum"}},
+          {"f64_sums",
+           visit_f64_sums,
+           "looks_back=0",
+           "reduce_threads=32,scan_threads=8,scan_bytes=32",
+           {}},
           {"neighbours", visit_neighbours, "", selecting, {"directly"}},
           {"gemm",
            visit_gemm,

@@ -15,7 +15,11 @@ list(APPEND taken Boundaries.F64/radix Boundaries.F64/overflow Boundaries.U16/ov
   Boundaries.U16/sample_sort Sort.Halves/overflow Sort.Integers8/overflow Sort.Integers16/overflow
   Sort.Integers64/overflow Sort.WideIndices/overflow Traps.Zeros*/overflow Traps.Nans*/overflow
   QuantileTypes.*/misled SelectTypes.Integers/misled SelectTypes.Halves/misled
-  Quantile*/blocks SelectTypes.*/blocks)
+  Quantile*/blocks SelectTypes.*/blocks Select.WideIndices/blocks Select.ManyLines/blocks
+  Sort.ValuesOfEverySize/sample_sort Sort.AlongEveryDim/radix Sort.AlongEveryDim/sample_sort
+  Boundaries.F64/bitonic Boundaries.U16/bitonic Segments.OfOtherTypes/bitonic
+  Traps.SeventyThousandLines/radix QuantileTypes.All/rounds Variants.SortAllTheSame/groups_of_1
+  Sparse.SortAndCoalesceShapesOfEveryWidth/composite)
 
 function(sortcl_add_family name)
   list(JOIN ARGN : wanted)

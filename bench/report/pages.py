@@ -27,6 +27,7 @@ FIGURES = {
     **{f"values-{n}": ("keys", "summary", f"{n}-bit keys with values", 1) for n in (32, 64)},
     **{f"keys-{n}-uniform": ("keys", "chart", "uniform", c) for n, c in ((32, 1), (64, 4))},
     **{f"values-{n}-uniform": ("keys", "chart", "uniform", c) for n, c in ((32, 3), (64, 6))},
+    **{f"keys-{n}-uniform": ("keys", "summary", f"{n}-bit keys", 5) for n in (8, 16)},
     "frames": ("frames", "summary", _TOLD, 1),
     "frames-worst": ("frames", "summary", _TOLD, 2),
     "frames-graph": ("frames", "summary", _TOLD, 3),

@@ -52,6 +52,7 @@ INLINE void clear_histogram(local Selection* s) {
   if (THREAD == 0) {
     clear_bounds(&s->keys);
     clear_bounds(&s->positions);
+    s->sums[0][BINS] = 0;
     s->kept = s->inside = s->bin = s->before = s->amount = 0;
   }
   UNROLL for (uint k = 0; k < OWN_BINS; ++k) {

@@ -16,9 +16,14 @@ endif()
 # Nothing that is compiled under a layer may reach the user's cache.
 set(apart SORTCL_CACHE_DIR= SORTCL_DEVICE= SORTCL_TEST_ALL_ENGINES=1)
 
+# The tests of the Full configuration take the whole large tour, and the usual one its main stops.
 function(sortcl_add_limits_test limits)
   string(REGEX REPLACE "[=,]" "_" name "Limits.${limits}")
-  add_test(NAME ${name} COMMAND sort-cl-tests --gtest_filter=Limited.*:Tour.Large/* ${ARGN})
+  set(filter Limited.*:Tour.Large/*)
+  if(NOT ARGN)
+    string(APPEND filter -*/sampling_stop:*/sampled_*:*/neighbours_*:*/sparse_*:*/frames_*:*/short_lines_*)
+  endif()
+  add_test(NAME ${name} COMMAND sort-cl-tests --gtest_filter=${filter} ${ARGN})
   set_property(TEST ${name} PROPERTY ENVIRONMENT ${apart} ${unoptimised}
     OCL_ICD_VENDORS=${SORTCL_POCL_ICD}
     OPENCL_LAYERS=$<TARGET_FILE:sort-cl-limits> SORTCL_TEST_LIMITS=${limits})
@@ -35,7 +40,7 @@ if(SORTCL_POCL_ICD)
   endforeach()
   sortcl_add_limits_test(kernel_group=1 CONFIGURATIONS Full)
   sortcl_add_limits_test(kernel_group=48 CONFIGURATIONS Full)
-  sortcl_add_limits_test(subnormals=0 CONFIGURATIONS Full)
+  sortcl_add_limits_test(fp64=0,subnormals=0 CONFIGURATIONS Full)
   sortcl_add_limits_test(threads=4096 CONFIGURATIONS Full)
   set_property(TEST Limits.threads_4096 APPEND PROPERTY ENVIRONMENT SORTCL_TUNING=largest_launch=4096)
 

@@ -20,8 +20,8 @@ bool is_one_level(const Context& context, const RowGroup& group, const SelectJob
 // Whether a sample's bound is better than the minima's, and very likely leaves room in the slots.
 bool takes_sample(const Context& context, const RowGroup& group, const SelectJob& job) {
   if (group.is_short || !group.is_crowded || job.count <= group.blocks / 8) return false;
-  if (group.blocks < kSubgroupSize * shared::PACK_BYTES)
-    return false;  // a thread takes whole packs
+  // A thread samples whole packs.
+  if (group.blocks < kSubgroupSize * shared::PACK_BYTES) return false;
   const auto margin = uint32_t(context.tuning().select_margin);
   const float share = float(group.blocks) / float(job.length);
   const float rank = shared::beyond_chance(float(job.count) * share, margin);

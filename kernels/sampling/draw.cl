@@ -23,7 +23,8 @@ typedef struct {
 INLINE void draw_from_list(Outcome* outcome, local Selection* s, local Reached* reached,
                            const global Item* list, uint size, Scales scales,
                            const global RowState* state, ulong nucleus, ulong random) {
-  const ulong through_edge = state->through_edge, before_drawn = state->before_drawn;
+  const ulong through_edge = size != 0 ? state->through_edge : 0;
+  const ulong before_drawn = size != 0 ? state->before_drawn : 0;
   Extent extent = NO_EXTENT;
   FOR_GROUP (i, size) extend(&extent, s->slots[i] = list[i]);
   clear_histogram(s);

@@ -17,7 +17,7 @@ int64_t sum_of_query(const cl::Device& handle, cl_device_info query) {
   if (clGetDeviceInfo(handle(), query, sizeof numbers, numbers.data(), nullptr) != CL_SUCCESS) {
     return 0;
   }
-  return std::accumulate(numbers.begin(), numbers.end(), int64_t{0});
+  return int64_t(std::accumulate(numbers.begin(), numbers.end(), Number{0}));
 }
 
 }  // namespace
@@ -36,11 +36,6 @@ Subgroups subgroups_of(const cl::Device& handle, const Device& device) {
     return found;
   }
 
-  // Mesa answers Intel's query too. PoCL does not, but takes any width that a kernel requires.
-  found.can_choose = has("cl_intel_required_subgroup_size");
-  found.widths = sum_of_query<size_t>(handle, kSubgroupSizesIntel);
-  if (found.can_choose && found.widths == 0) found.widths = 8 + 16 + 32 + 64;
-
   const std::string version = handle.getInfo<CL_DEVICE_VERSION>().substr(0, 10);
   if (version >= "OpenCL 2.1" && has("cl_khr_subgroup_shuffle")) {
     found.api = Subgroups::Api::kKhronos;
@@ -48,7 +43,14 @@ Subgroups subgroups_of(const cl::Device& handle, const Device& device) {
     found.language = version >= "OpenCL 3.0" ? "CL3.0" : "CL2.0";
   } else if (has("cl_intel_subgroups")) {
     found.api = Subgroups::Api::kIntel;
+  } else {
+    return found;
   }
+
+  // Mesa answers Intel's query too. PoCL does not, but takes any width that a kernel requires.
+  found.can_choose = has("cl_intel_required_subgroup_size");
+  found.widths = sum_of_query<size_t>(handle, kSubgroupSizesIntel);
+  if (found.can_choose && found.widths == 0) found.widths = 8 + 16 + 32 + 64;
   return found;
 }
 

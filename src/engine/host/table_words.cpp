@@ -247,6 +247,7 @@ RowBatch ColumnReader::without_later_strings(const RowBatch& rows, int64_t last,
       const String string = string_of(row);
       // Strings usually lie in order, but too far apart for the processor to read far enough ahead.
       constexpr uintptr_t kAhead = 2048;
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie beyond the strings
       fetch_line(reinterpret_cast<const char*>(reinterpret_cast<uintptr_t>(string.bytes) + kAhead));
       if (!string.is_padded || !beside.is_surely_later(string.view(), flip)) list[kept++] = row;
     }

@@ -5,19 +5,12 @@
 #include "move/flagged_tiles.cl"
 #include "reduce/tile_numbers.cl"
 
-#if ADDS_REALS
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
-typedef double Total;
-#else
-typedef ulong Total;
-#endif
-
 // The sums of a tile's terms before its first head, and from its last one on.
 typedef struct {
   Total lead, tail;
 } Ends;
 
-#define BLOCK MIN(THREADS, 16)  // threads, whose tails one of them adds up
+#define BLOCK RUN_SUM_BLOCK
 
 typedef struct {
   Number numbers[NUMBERS];

@@ -4,14 +4,7 @@
 // A result is (before its block) + ((before its tile) + (... + its thread's own sum)). Rounding
 // never reverses an order, and each part ends on the very sum from which the next one starts. So a
 // result never moves against its element.
-#include "common/common.cl"
-
-#if ADDS_REALS
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
-typedef double Total;
-#else
-typedef ulong Total;
-#endif
+#include "reduce/tile_numbers.cl"
 
 #define CHANNELS 1
 typedef Total Carry;

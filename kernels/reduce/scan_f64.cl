@@ -4,15 +4,11 @@
 // They nest as in scan.cl, but each carry keeps what its rounding has left over, and adds that to
 // the next part first. That too never reverses an order. Terms that could make a sum overflow are
 // scaled down and added apart, as are infinities and NaNs.
-#include "common/common.cl"
-
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#include "reduce/tile_numbers.cl"
 
 enum { USUAL, HUGE_TERMS, CHANNELS };
 #define LEAST_HUGE 0x1p960
 #define HUGE_SCALE 0x1p64
-
-typedef double Total;
 
 // `low` is too small to change `high`.
 typedef struct {

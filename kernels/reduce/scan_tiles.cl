@@ -5,7 +5,7 @@
 //               not, earlier launches have written them
 // The file that includes this one has defined these:
 //   CHANNELS                how many separate sums it keeps
-//   Total, Carry            of a part, and of the parts before one
+//   Carry                   what the parts before one add up to
 //   carry_of(total)         the carry that holds just that total
 //   total_of(carry)
 //   advanced(carry, total)  the carry after one more part

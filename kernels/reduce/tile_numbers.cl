@@ -7,6 +7,14 @@
 
 #include "reduce/elements.cl"
 
+// The sum of several terms.
+#if ADDS_REALS
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+typedef double Total;
+#else
+typedef ulong Total;
+#endif
+
 #define TILE (ITEMS * THREADS)
 #define READS MIN(ITEMS, 16)  // that a thread has in flight
 

@@ -33,6 +33,9 @@ SHARED_STRUCT(ScanParams) {
 };
 CHECK_SIZE(ScanParams, 32);
 
+// In the sums of runs, one of so many threads adds up the totals of them all.
+SHARED_CONSTANT(RUN_SUM_BLOCK, 16);
+
 SHARED_STRUCT(Axis) { s64 size, in_stride, weight_stride, index_stride; };
 CHECK_SIZE(Axis, 32);
 

@@ -5,23 +5,15 @@
 #include "ops/sorted.h"
 
 namespace scl {
-namespace {
-
-void describe_runs(Compaction& heads, GroupArrays& outputs, const Array& keys,
-                   const DType& index_type) {
-  if (outputs.values) outputs.values = heads.elements_of(keys);
-  if (outputs.counts) outputs.counts = heads.lengths(index_type);
-  heads.run();
-}
-
-}  // namespace
 
 void encode_runs(GroupArrays& outputs, const Array& keys, const DType& index_type) {
   const Steps steps(keys.context);
   const Array dense = steps.dense(keys);
   Compaction heads(steps, Relation::kDiffers, dense);
   if (outputs.offsets) outputs.offsets = heads.offsets(index_type);
-  describe_runs(heads, outputs, dense, index_type);
+  if (outputs.values) outputs.values = heads.elements_of(dense);
+  if (outputs.counts) outputs.counts = heads.lengths(index_type);
+  heads.run();
 }
 
 // The origins are as narrow as can be, which makes the sort faster.
@@ -45,18 +37,19 @@ void find_unique(GroupArrays& outputs, const Array& keys, const DType& index_typ
   const bool searches = outputs.inverse && keys.context->runs_kernels() &&
                         outputs.inverse->bytes() >= tuning.windows_from &&
                         heads.count() <= tuning.search_top;
-  const bool wants_values = outputs.values.has_value();
-  if (searches) outputs.values = sorted;  // which asks for them
+  std::optional<Array> distinct;
+  if (searches || outputs.values) distinct = heads.elements_of(sorted);
+  if (outputs.values) outputs.values = distinct;
+  if (outputs.counts) outputs.counts = heads.lengths(index_type);
   if (outputs.inverse && !searches)
     heads.number_runs(numbers.emplace(steps.make(index_type, count)));
   if (outputs.offsets) positions = heads.positions(*origins->type);
-  describe_runs(heads, outputs, sorted, index_type);
+  heads.run();
   if (outputs.offsets)
     outputs.offsets = steps.as_type(steps.gathered(*origins, *positions), index_type);
   if (numbers) steps.scatter(*outputs.inverse, *numbers, *origins);
   if (searches)
-    search_sorted(*outputs.inverse, *outputs.values, keys, ascending_order(*keys.type), false);
-  if (!wants_values) outputs.values.reset();
+    search_sorted(*outputs.inverse, *distinct, keys, ascending_order(*keys.type), false);
 }
 
 }  // namespace scl

@@ -223,6 +223,7 @@ KERNEL split_buckets(global uint* work, SortParams job, Level level, Level above
   OPEN(values);
   const uint listed = COUNTERS(work)->tiles;
   const Tile tile = tiles_of(work, level)[GROUP];
+  // PoCL may return only after the barrier.
   if (!ON_CPU && GROUP >= listed) return;
   clear_counts(&s);
   clear_heads(s.heads, TILE);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/kernels/reduce_params.h"
 #include "engine/kernels/scan.h"
 
 namespace scl::kernels {
@@ -40,15 +41,7 @@ class Reducer {
                    : kReduceBatch),
         key_bytes_(specialises_ && job.in_type->bytes <= 4 ? 4 : 8),
         total_bytes_(needs_f64(job) ? total_bytes_with<double>() : total_bytes_with<float>()),
-        arguments_{job.is_extreme() ? job.extreme_order() : KeyOrder{},
-                   float(job.ddof),
-                   float(job.ddof - float(job.ddof)),
-                   job.in_type->id,
-                   job.weight_type != nullptr ? job.weight_type->id : -1,
-                   job.out_type->id,
-                   int32_t(job.statistic),
-                   job.skips_nan && !job.is_extreme() ? 1 : 0,
-                   0},
+        arguments_(parameters_of(job)),
         lines_(program("reduce/lines.cl")) {}
 
   void reduce(const LineWalk& walk) const {

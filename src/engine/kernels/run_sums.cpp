@@ -8,7 +8,7 @@ bool KernelEngine::sum_runs(const HeadFlags& heads, const CompactJob& keys, cons
   constexpr int64_t kLongestMeanRun = 4 * shared::TILE_FLAGS;
   constexpr int64_t kBesideNumbers = 6 << 10;
   constexpr int64_t kRegisters = 40;  // with which six groups fit one of NVIDIA's multiprocessors
-  constexpr int64_t kThreadsToATile = 16;  // in the second launch
+
   const int64_t length = heads.job.count;
   const int64_t staged = (shared::TILE_FLAGS + shared::TILE_WORDS) * number_bytes(context_, job);
   if (!adds_on_chip(context_, job) || job.in_type->id == SCL_F64 ||
@@ -29,7 +29,7 @@ bool KernelEngine::sum_runs(const HeadFlags& heads, const CompactJob& keys, cons
   context_.queue().launch(program, "sum_within_tiles", tiles, job.out, keys.to, keys.from, ends,
                           job.in, heads.bitmap, heads.earlier, parameters, length);
   context_.queue().launch(program, "sum_across_tiles",
-                          ceil_div(tiles * kThreadsToATile, program.threads), job.out, ends,
+                          ceil_div(tiles * shared::RUN_SUM_BLOCK, program.threads), job.out, ends,
                           heads.earlier, parameters, uint32_t(tiles));
   return true;
 }

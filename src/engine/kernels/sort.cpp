@@ -26,7 +26,8 @@ bool has_narrow_range(Context& context, const SortJob& job) {
 // same way, a count on the device decides which of two plans has any keys to sort.
 bool run_sample_sort(Context& context, const SortJob& job) {
   SortJob unordered = job;
-  if (PresortedTrial::suits(context, job)) {
+  const bool tries_presorted = PresortedTrial::suits(context, job);
+  if (tries_presorted) {
     unordered.device_count = {{context.pool().allocate_for<uint32_t>(1)}, sizeof(uint32_t)};
   }
   SortJob rest = unordered;
@@ -48,9 +49,7 @@ bool run_sample_sort(Context& context, const SortJob& job) {
     const RadixSort::Trial trial{state, sort.spare_keys(), sort.spare_values(), job.is_counted()};
     narrow.emplace(context, unordered, &trial);
   }
-  if (PresortedTrial::suits(context, job)) {
-    PresortedTrial(context, job, unordered.device_count.span.storage).run();
-  }
+  if (tries_presorted) PresortedTrial(context, job, unordered.device_count.span.storage).run();
   // Most trials fail, so their idle launches go last, where the device is busy while they are made.
   if (narrow) narrow->begin();
   if (sort_of_few) sort_of_few->run();

@@ -9,14 +9,6 @@ bool adds_on_chip(const Context& context, const Reducing& job) {
          (job.in_type->kind == Kind::kFloat && context.tuning().f64 != 0);
 }
 
-shared::ReduceParams parameters_of(const Reducing& job) {
-  shared::ReduceParams parameters{};
-  parameters.in_type = job.in_type->id;
-  parameters.out_type = job.out_type->id;
-  parameters.skips_nan = job.skips_nan ? 1 : 0;
-  return parameters;
-}
-
 int64_t number_bytes(const Context& context, const Reducing& job) {
   const bool is_known = !is_integer(*job.in_type) || context.tuning().specialises != 0;
   return is_known ? std::max(job.out_type->bytes, 4) : 8;

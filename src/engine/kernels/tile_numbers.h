@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/kernels/primitives.h"
-#include "shared/reduce.h"
+#include "engine/kernels/reduce_params.h"
 
 namespace scl::kernels {
 
@@ -14,7 +14,5 @@ bool adds_on_chip(const Context& context, const Reducing& job);
 // The size of a Number, and the macros for so many of them to a thread.
 int64_t number_bytes(const Context& context, const Reducing& job);
 Defines number_defines(const Context& context, const Reducing& job, int64_t items);
-
-shared::ReduceParams parameters_of(const Reducing& job);
 
 }  // namespace scl::kernels

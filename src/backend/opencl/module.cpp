@@ -1,5 +1,7 @@
 #include "backend/opencl/module.h"
 
+#include <cstring>
+
 #include <algorithm>
 
 namespace scl::opencl {
@@ -25,6 +27,22 @@ cl::Program compile_program(const cl::Context& context, const cl::Device& device
          source.file, ": ", program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device));
   }
   return program;
+}
+
+void OpenClKernel::set_arguments(const KernelArgument* arguments, size_t count) const {
+  for (cl_uint i = 0; i < count; ++i) {
+    const KernelArgument& argument = arguments[i];
+    // A buffer is always set, as a new one may have the handle of one that was released.
+    std::optional<uint64_t> number;
+    if (argument.buffer == nullptr && argument.bytes <= sizeof(uint64_t)) {
+      std::memcpy(&number.emplace(0), argument.data, argument.bytes);
+      if (number == numbers_[i]) continue;
+    }
+    numbers_[i].reset();
+    const cl_int status = clSetKernelArg(handle(), i, argument.bytes, argument.data);
+    if (status != CL_SUCCESS) throw driver_error({status, "clSetKernelArg"});
+    numbers_[i] = number;
+  }
 }
 
 OpenClModule::OpenClModule(cl::Program program, const Device& device)

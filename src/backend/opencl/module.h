@@ -1,6 +1,7 @@
 // Builds kernels with OpenCL's compiler.
 #pragma once
 
+#include <array>
 #include <map>
 
 #include "backend/opencl/clhpp.h"
@@ -8,7 +9,14 @@
 namespace scl::opencl {
 
 struct OpenClKernel final : Kernel {
+  // A kernel keeps its arguments, and most of the numbers among them seldom change. So this sets
+  // those only when they do.
+  void set_arguments(const KernelArgument* arguments, size_t count) const;
+
   cl::Kernel handle;
+
+ private:
+  mutable std::array<std::optional<uint64_t>, kMostKernelArguments> numbers_;
 };
 
 std::string build_options(const KernelSource& source);

@@ -87,12 +87,9 @@ void OpenClStream::end_call(bool has_work) {
 }
 
 std::unique_ptr<Event> OpenClStream::launch(const Launch& launch, bool is_timed) {
-  const cl::Kernel& kernel = static_cast<const OpenClKernel&>(launch.kernel).handle;
-  for (cl_uint i = 0; i < launch.argument_count; ++i) {
-    const KernelArgument& argument = launch.arguments[i];
-    const cl_int status = clSetKernelArg(kernel(), i, argument.bytes, argument.data);
-    if (status != CL_SUCCESS) throw driver_error({status, "clSetKernelArg"});
-  }
+  const auto& own = static_cast<const OpenClKernel&>(launch.kernel);
+  own.set_arguments(launch.arguments, launch.argument_count);
+  const cl::Kernel& kernel = own.handle;
   const auto width = size_t(launch.threads);
   const size_t threads = size_t(launch.groups) * width;
   const auto enqueue = [&](cl::Event* event) {

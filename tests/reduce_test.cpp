@@ -235,6 +235,7 @@ RUN_ON_EACH(Reduce, composite_setups());
 
 // A GPU compiles a kernel for each type and reduction. A few of those must do on a CPU.
 class ReduceVariants : public Reduce {};
+class ExaminedReduceVariants : public Reduce {};
 
 TEST_P(ReduceVariants, ReduceAllTheSame) {
   for (const auto& [type, op] :
@@ -246,6 +247,24 @@ TEST_P(ReduceVariants, ReduceAllTheSame) {
 
 RUN_ON(ReduceVariants,
        Setup{"specialised_in_groups_of_1", Setup::kKernels, "specialises=1,largest_group=1,f64=0"});
+
+// Rows and columns have programs of their own, and a known-answer test must pick the job's.
+TEST_P(ExaminedReduceVariants, ReachTheProgramOfEachView) {
+  const Array base(context(), from_integers(SCL_S32, Integers(1200, 3)));
+  for (const auto& [lines, along, across] :
+       {std::tuple<int64_t, int64_t, int64_t>{1, 2, 0}, {4, 1, 100}, {4, 4, 1}, {4, 2, 300}}) {
+    Array sums;
+    const std::string log = context().log_of([&, in = base.view(0, {100, lines}, {along, across})] {
+      ok(scl_reduce(sums.out(), in, SCL_SUM, 0, 0));
+    });
+    EXPECT_NE(log.find("kernel reduce_lines:"), std::string::npos) << log;
+    const Data found = sums.read();
+    for (int64_t line = 0; line < lines; ++line) EXPECT_EQ(found.bits(line), 300U);
+  }
+}
+
+RUN_ON(ExaminedReduceVariants,
+       Setup{"specialised", Setup::kKernels, "specialises=1,known_answers=1"});
 
 TEST(ReduceCalls, BadOnesAreRefused) {
   const Context context(kHost);

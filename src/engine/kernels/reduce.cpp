@@ -27,14 +27,27 @@ bool runs_on_host(const Context& context, const Reducing& job) {
   return context.tuning().f64 == 0 && needs_f64(job);
 }
 
+// The loop that total_of_elements has beside its general one. That for whole batches saves a test
+// for each element, but takes more registers.
+enum class FastLoop { kNone, kWholeBatches, kLongLines };
+
+FastLoop fast_loop_for(const ReduceJob& job) {
+  const LineWalk::Axis& along = job.walk.along;
+  if (along.in_stride == 1 && along.size >= kLongLine) return FastLoop::kLongLines;
+  const bool has_columns = job.walk.lines > 1 && along.in_stride != 1;
+  const bool pays = job.family() == Family::kMoments || (has_columns && !job.is_extreme());
+  return pays ? FastLoop::kWholeBatches : FastLoop::kNone;
+}
+
 class Reducer {
  public:
-  Reducer(Context& context, const Reducing& job, Family family, bool has_long_lines = false)
+  Reducer(Context& context, const Reducing& job, Family family, FastLoop loop)
       : context_(context),
         job_(job),
         family_(family),
         specialises_(context.tuning().specialises != 0),
-        has_long_lines_(has_long_lines && specialises_),
+        has_long_lines_(loop == FastLoop::kLongLines && specialises_),
+        has_whole_batches_(loop == FastLoop::kWholeBatches && specialises_),
         // Weights are as many reads again.
         batch_(has_long_lines_ && job.weight_type == nullptr
                    ? floor_pow2(context.tuning().reduce_batch)
@@ -156,7 +169,7 @@ class Reducer {
                                 .with("PARTS", parts())
                                 .with("BATCH", batch_)
                                 .with("LONG_LINES", has_long_lines_)
-                                .with("WHOLE_BATCHES", specialises_ && !has_long_lines_)
+                                .with("WHOLE_BATCHES", has_whole_batches_)
                                 .with("WIDE", needs_f64(job_))
                                 .with("Real", needs_f64(job_) ? "double" : "float")
                                 .with("Key", type_of_size(key_bytes_))
@@ -207,7 +220,7 @@ class Reducer {
   Context& context_;
   const Reducing& job_;
   Family family_;
-  bool specialises_, has_long_lines_;
+  bool specialises_, has_long_lines_, has_whole_batches_;
   int64_t batch_, key_bytes_, total_bytes_;
   shared::ReduceParams arguments_;
   Program& lines_;
@@ -217,21 +230,21 @@ class Reducer {
 
 void KernelEngine::reduce(const ReduceJob& job) {
   if (runs_on_host(context_, job)) return make_fallback_engine(context_)->reduce(job);
-  const LineWalk::Axis& along = job.walk.along;
-  Reducer(context_, job, job.family(), along.in_stride == 1 && along.size >= kLongLine)
-      .reduce(job.walk);
+  Reducer(context_, job, job.family(), fast_loop_for(job)).reduce(job.walk);
 }
 
 void KernelEngine::reduce_segments(const RowReduceJob& job) {
   if (runs_on_host(context_, job)) return make_fallback_engine(context_)->reduce_segments(job);
-  Reducer(context_, job, job.family()).reduce_segments(job);
+  Reducer(context_, job, job.family(), job.is_extreme() ? FastLoop::kNone : FastLoop::kWholeBatches)
+      .reduce_segments(job);
 }
 
 void KernelEngine::prefix_sum(const PrefixJob& job) {
   if (runs_on_host(context_, job)) return make_fallback_engine(context_)->prefix_sum(job);
   if (scan_long_lines(context_, job)) return;
   const bool is_real = job.family() == Family::kRealSums;
-  Reducer(context_, job, is_real ? Family::kRunningSums : job.family()).prefix_sum(job);
+  Reducer(context_, job, is_real ? Family::kRunningSums : job.family(), FastLoop::kNone)
+      .prefix_sum(job);
 }
 
 }  // namespace scl::kernels

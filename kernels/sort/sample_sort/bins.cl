@@ -69,6 +69,35 @@ INLINE bool finds_disorder(const local Slots* slots, uint size, uint spacing) {
 
 #define STILL_UNSORTED (1u << 31)
 
+// Finishes what sort_binned has begun. Inline, this would make NVIDIA's compiler spill on the usual
+// path too.
+#if ALLOW_PTX
+RARE
+#else
+INLINE
+#endif
+    void
+    sort_full_bins(local Slots* slots, const local Bins* bins, local uint* disorder, uint size,
+                   bool is_crowded) {
+  uint crowd = 0;
+  FOR_GROUP (b, is_crowded ? 0 : BINS - 1)
+    crowd = max(crowd, bins->counts[b] - (b == 0 ? 0 : bins->counts[sub_sat(b, 1u)]));
+  LOCAL_BARRIER();
+  group_max(disorder, crowd);
+  LOCAL_BARRIER();
+  crowd = *disorder;
+  const uint mended = !is_crowded && crowd <= MOST_IN_A_BIN ? size : 0,
+             rounds = mended != 0 ? crowd / (RUN / 2) : 0;
+  uint round = 0;
+  do {
+    merge_half_runs(slots, mended, round % 2 * (RUN / 2), true);
+  } while (++round < rounds);
+  if (finds_disorder(slots, mended, RUN / 2)) atomic_or(disorder, STILL_UNSORTED);
+  LOCAL_BARRIER();
+  const bool merges = mended == 0 || *disorder >= STILL_UNSORTED;
+  if (ON_CPU || merges) merge_sort(slots, merges ? size : 0);
+}
+
 // The counts are the bins' ends, and `disorder` starts as 0. The networks are not tried on bins
 // that are known to be too crowded.
 INLINE void sort_binned(local Slots* slots, const local Bins* bins, local uint* disorder, uint size,
@@ -80,25 +109,7 @@ INLINE void sort_binned(local Slots* slots, const local Bins* bins, local uint* 
   merge_half_runs(slots, tried, RUN / 2, false);
   if (finds_disorder(slots, tried, RUN)) atomic_or(disorder, 1);
   LOCAL_BARRIER();
-  if (!is_crowded && *disorder == 0) return;
-
-  uint crowd = 0;
-  FOR_GROUP (b, is_crowded ? 0 : BINS - 1)
-    crowd = max(crowd, bins->counts[b] - (b == 0 ? 0 : bins->counts[sub_sat(b, 1u)]));
-  LOCAL_BARRIER();
-  group_max(disorder, crowd);
-  LOCAL_BARRIER();
-  crowd = *disorder;
-  const uint mended = crowd <= MOST_IN_A_BIN ? tried : 0,
-             rounds = mended != 0 ? crowd / (RUN / 2) : 0;
-  uint round = 0;
-  do {
-    merge_half_runs(slots, mended, round % 2 * (RUN / 2), true);
-  } while (++round < rounds);
-  if (finds_disorder(slots, mended, RUN / 2)) atomic_or(disorder, STILL_UNSORTED);
-  LOCAL_BARRIER();
-  const bool merges = mended == 0 || *disorder >= STILL_UNSORTED;
-  if (ON_CPU || merges) merge_sort(slots, merges ? size : 0);
+  if (is_crowded || *disorder != 0) sort_full_bins(slots, bins, disorder, size, is_crowded);
 }
 
 // Sets out[i] to an expression of `word`, which is slot i. The skew aligns the subgroups' stores

@@ -233,7 +233,8 @@ INLINE void sort_bucket(local BucketSort* s, SortParams job, global Given* keys_
   Key key[ITEMS];
   Value value[ITEMS];
   UNROLL for (uint j = 0; j < ITEMS; ++j) key[j] = 0, value[j] = 0;
-  const Key reference = size != 0 ? encode(order, keys[GUARDED(first_source)]) : 0;
+  // Encoding it at once would make the other reads wait for this one.
+  const Key first_key = size != 0 ? keys[GUARDED(first_source)] : 0;
   FOR_EACH_BLOCK(first, padded) {
     FOR_EACH_ITEM (j, first) {
       const uint found = source_of(s->runs.heads, s->shifts, FIRST_ITEM, STEP(j));
@@ -242,6 +243,7 @@ INLINE void sort_bucket(local BucketSort* s, SortParams job, global Given* keys_
       if (HAS_VALUES) value[j] = values[source];
     }
   }
+  const Key reference = encode(order, first_key);
   Key least = reference, greatest = reference, varying = 0;
   FOR_EACH_BLOCK(first, padded) {
     FOR_EACH_ITEM (j, first) {

@@ -11,7 +11,7 @@
 INLINE long cut_to_count(COUNT, long length) {
   const int is_wide = abs(device_count_format) == 8;
   const global uint* halves = (const global uint*)device_count + (device_count_offset << is_wide);
-  const uint low = halves[0], top = halves[is_wide];
+  const uint low = halves[GUARDED(0)], top = halves[GUARDED(is_wide)];
   const bool is_negative = (device_count_format & (int)top) < 0;
   return is_negative ? 0 : min(upsample(is_wide ? top : 0, low), (ulong)length);
 }

@@ -1,6 +1,8 @@
 // Specialises kernel files, compiles them on demand, and keeps the results in memory and on disk.
 #pragma once
 
+#include <array>
+#include <charconv>
 #include <future>
 #include <list>
 #include <map>
@@ -18,7 +20,7 @@ namespace scl {
 class Defines {
  public:
   template <class Value>
-  Defines with(const char* name, const Value& value) const& {
+  Defines with(std::string_view name, const Value& value) const& {
     Defines copy;
     copy.text_.reserve(kUsualBytes);
     copy.text_ = text_;
@@ -26,15 +28,14 @@ class Defines {
   }
 
   template <class Value>
-  Defines with(const char* name, const Value& value) && {
-    if (text_.capacity() < kUsualBytes) text_.reserve(kUsualBytes);
-    text_.append("#define ").append(name).append(" ");
+  Defines with(std::string_view name, const Value& value) && {
     if constexpr (std::is_integral_v<Value>) {
-      text_.append(std::to_string(int64_t(value)));
+      std::array<char, 20> digits;
+      const char* const end = std::to_chars(digits.begin(), digits.end(), int64_t(value)).ptr;
+      add(name, {digits.data(), size_t(end - digits.data())});
     } else {
-      text_.append(value);
+      add(name, value);
     }
-    text_ += '\n';
     return std::move(*this);
   }
 
@@ -42,6 +43,19 @@ class Defines {
 
  private:
   static constexpr size_t kUsualBytes = 384;
+
+  // Every call makes its macros before it launches anything, so this grows the text only once.
+  void add(std::string_view name, std::string_view value) {
+    constexpr std::string_view kDefine = "#define ";
+    if (text_.capacity() < kUsualBytes) text_.reserve(kUsualBytes);
+    const size_t line = text_.size();
+    text_.append(kDefine.size() + name.size() + value.size() + 2, ' ');
+    char* const start = text_.data() + line;
+    kDefine.copy(start, kDefine.size());
+    name.copy(start + kDefine.size(), name.size());
+    value.copy(start + kDefine.size() + name.size() + 1, value.size());
+    text_.back() = '\n';
+  }
 
   std::string text_;
 };

@@ -130,7 +130,7 @@ inline Span in_units(const Span& span, int element_bytes, int unit) {
 
 // The argument for COUNT of device_count.cl. Without a count, its format is 0.
 inline Indices count_argument(const KeyRows& keys) {
-  return keys.is_counted() ? keys.device_count : Indices({keys.keys.storage}, 0);
+  return keys.is_counted() ? keys.device_count : Indices({}, 0);
 }
 
 // Kernels keep this much local memory for the scans and flags that their plans do not count.

@@ -62,10 +62,16 @@ constexpr DeviceFamily kDeviceFamilies[] = {
      "select_lone_threads=512,select_lone_slots=8192,select_counted=268435456,select_registers=64,"
      "row_slots=8192,row_threads=512,row_registers=64,"
      "pass_threads=512,pass_registers=40,pass_groups=3,"
-     "filter_threads=128,filter_items=32,filter_registers=64,reduce_batch=16,reduce_groups=16,"
+     "filter_items=32,filter_registers=64,reduce_batch=16,reduce_groups=16,"
      "moment_groups=4,"
      // The best of seven sets for 131072 x 1024 x 128, and 17% faster than CLBlast's own.
      "gemm_mwg=64,gemm_nwg=64,gemm_kwi=8,gemm_mdim=8,gemm_ndim=8,gemm_strn=1"},
+
+    // Through OpenCL a launch costs about 4 us, twice as much as a dependent one of CUDA's. So
+    // steps
+    // that add launches pay only on longer lines.
+    {[](const Device& device) { return device.nvidia_generation >= 9 && device.cuda_ordinal < 0; },
+     "shared_sample_from=4096,presorted_from=33554432,narrow_from=67108864"},
 
     // The rows below have not been timed. They come from each device's limits, and from what
     // scripts/compile-for-gpus reports.

@@ -69,16 +69,16 @@ INLINE bool finds_disorder(const local Slots* slots, uint size, uint spacing) {
 
 #define STILL_UNSORTED (1u << 31)
 
-// Finishes what sort_binned has begun. Inline, this would make NVIDIA's compiler spill on the usual
-// path too.
-#if ALLOW_PTX
-RARE
+// Inline, the rare steps below would make NVIDIA's compiler spill on the stable sort's usual path.
+#if ALLOW_PTX && STABLE
+#define RARE_IF_STABLE RARE
 #else
-INLINE
+#define RARE_IF_STABLE INLINE
 #endif
-    void
-    sort_full_bins(local Slots* slots, const local Bins* bins, local uint* disorder, uint size,
-                   bool is_crowded) {
+
+// Finishes what sort_binned has begun.
+RARE_IF_STABLE void sort_full_bins(local Slots* slots, const local Bins* bins, local uint* disorder,
+                                   uint size, bool is_crowded) {
   uint crowd = 0;
   FOR_GROUP (b, is_crowded ? 0 : BINS - 1)
     crowd = max(crowd, bins->counts[b] - (b == 0 ? 0 : bins->counts[sub_sat(b, 1u)]));

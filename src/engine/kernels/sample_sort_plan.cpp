@@ -272,7 +272,7 @@ std::optional<SampleSortPlan> plan_sample_sort(Context& context, const SortJob& 
   if (job.elements() / bucket_size < 64 * units) {
     const int64_t usual = fans.size() == 1 ? fans.back() : fans.back() + fans.back() / 4 + 1;
     const int64_t most =
-        job.is_counted() ? ceil_div(16 * units, plan.segment_counts.back()) : usual;
+        job.is_counted() ? ceil_div(20 * units, plan.segment_counts.back()) : usual;
     plan.bucket_groups = uint32_t(std::min<int64_t>({usual, most, plan.levels.back().fan}));
   }
 

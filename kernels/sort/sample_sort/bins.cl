@@ -1,6 +1,5 @@
 // How both bucket sorts sort. Counting words into bins on a ramp leaves them nearly sorted, and two
-// small networks do the rest. Fuller bins take more rounds of the second, and where that is not
-// enough, a merge sort runs.
+// small networks do the rest. Where that turns out not to be enough, a merge sort runs.
 //   SLOTS and BINS are multiples of 4 * THREADS. An odd multiple is best for BINS, as threads
 //   then scan their bins in different banks.
 #pragma once
@@ -54,9 +53,6 @@ INLINE void scan_bins(local Bins* bins, local Scan* scan, bool finds_crowd, loca
   LOCAL_BARRIER();
 }
 
-// For a bin with more words, the merge sort is faster than the rounds.
-#define MOST_IN_A_BIN (1024 / (uint)sizeof(Word))
-
 // Whether a thread finds disorder between two half runs, at every so many slots.
 INLINE bool finds_disorder(const local Slots* slots, uint size, uint spacing) {
   bool has_found = false;
@@ -67,49 +63,14 @@ INLINE bool finds_disorder(const local Slots* slots, uint size, uint spacing) {
   return has_found;
 }
 
-#define STILL_UNSORTED (1u << 31)
-
-// Inline, the rare steps below would make NVIDIA's compiler spill on the stable sort's usual path.
-#if ALLOW_PTX && STABLE
-#define RARE_IF_STABLE RARE
-#else
-#define RARE_IF_STABLE INLINE
-#endif
-
-// Finishes what sort_binned has begun.
-RARE_IF_STABLE void sort_full_bins(local Slots* slots, const local Bins* bins, local uint* disorder,
-                                   uint size, bool is_crowded) {
-  uint crowd = 0;
-  FOR_GROUP (b, is_crowded ? 0 : BINS - 1)
-    crowd = max(crowd, bins->counts[b] - (b == 0 ? 0 : bins->counts[sub_sat(b, 1u)]));
+// Sorts words that are each within half a run of their place. For any others it sets `disorder`,
+// which starts as 0.
+INLINE void sort_nearly_sorted(local Slots* slots, local uint* disorder, uint size) {
+  sort_runs(slots, size, LOG_RUN);
+  merge_half_runs(slots, size, RUN / 2, false);
+  // Disorder can only remain in the middle of a run.
+  if (finds_disorder(slots, size, RUN)) atomic_or(disorder, 1);
   LOCAL_BARRIER();
-  group_max(disorder, crowd);
-  LOCAL_BARRIER();
-  crowd = *disorder;
-  const uint mended = !is_crowded && crowd <= MOST_IN_A_BIN ? size : 0,
-             rounds = mended != 0 ? crowd / (RUN / 2) : 0;
-  uint round = 0;
-  do {
-    merge_half_runs(slots, mended, round % 2 * (RUN / 2), true);
-  } while (++round < rounds);
-  if (finds_disorder(slots, mended, RUN / 2)) atomic_or(disorder, STILL_UNSORTED);
-  LOCAL_BARRIER();
-  const bool merges = mended == 0 || *disorder >= STILL_UNSORTED;
-  if (ON_CPU || merges) merge_sort(slots, merges ? size : 0);
-}
-
-// The counts are the bins' ends, and `disorder` starts as 0. The networks are not tried on bins
-// that are known to be too crowded.
-INLINE void sort_binned(local Slots* slots, const local Bins* bins, local uint* disorder, uint size,
-                        bool is_crowded) {
-  const uint tried = is_crowded ? 0 : size;
-  // These sort words that are each within half a run of their place. Disorder can then only remain
-  // in the middle of a run.
-  sort_runs(slots, tried, LOG_RUN);
-  merge_half_runs(slots, tried, RUN / 2, false);
-  if (finds_disorder(slots, tried, RUN)) atomic_or(disorder, 1);
-  LOCAL_BARRIER();
-  if (is_crowded || *disorder != 0) sort_full_bins(slots, bins, disorder, size, is_crowded);
 }
 
 // Sets out[i] to an expression of `word`, which is slot i. The skew aligns the subgroups' stores

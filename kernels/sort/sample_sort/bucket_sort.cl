@@ -107,8 +107,9 @@ KERNEL sort_buckets(global uint* work, SortParams job, Level level, SPAN(Key, ke
       // Only the outermost buckets have words beyond their bounds.
       const bool has_bin_for_each =
           bucket != 0 && splitter < segment.high && splitter - low <= BINS;
-      sort_binned(&s.slots, &s.bins, &s.is_unsorted, has_bin_for_each ? 0 : size,
-                  FINDS_CROWD && !has_bin_for_each && s.crowd > MOST_IN_A_BIN);
+      const bool is_crowded = FINDS_CROWD && !has_bin_for_each && s.crowd > 4 * RUN;
+      sort_nearly_sorted(&s.slots, &s.is_unsorted, has_bin_for_each || is_crowded ? 0 : size);
+      if (is_crowded || s.is_unsorted) merge_sort(&s.slots, size);
       STORE_SLOTS(Key, keys_out + keys_out_offset + start, s.slots, size,
                   (uint)(keys_out_offset + start) % SUBGROUP_SIZE, decode(job.order, word));
     }

@@ -6,6 +6,7 @@
 #include "common/group_bounds.cl"
 #include "shared/payload.h"
 #include "sort/sample_sort/bucket_runs.cl"
+#include "sort/sample_sort/full_bins.cl"
 #include "sort/sample_sort/packed_pair.cl"
 #include "sort/sample_sort/slot_radix.cl"
 
@@ -139,7 +140,8 @@ INLINE bool sort_proxies(local BucketSort* s, KeyOrder order, const Key* key, ui
   }
   if (BLOCK < RUN) pad_slots(&s->proxies, padded);
   LOCAL_BARRIER();
-  sort_binned(&s->proxies, &s->bins, &s->is_unsorted, gives_up ? 0 : size, false);
+  sort_nearly_sorted(&s->proxies, &s->is_unsorted, gives_up ? 0 : size);
+  if (s->is_unsorted) sort_full_bins(&s->proxies, &s->bins, &s->is_unsorted, size);
   return !gives_up;
 }
 

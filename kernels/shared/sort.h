@@ -53,7 +53,9 @@ SHARED_STRUCT(RankPass) {
   KeyOrder order;
   u32 length;  // of a line
   u32 run, merged;
-  u32 unused;
+  // The count's own format lies in a later cache line of the arguments, whose read would delay
+  // every group.
+  u32 is_counted;
 };
 CHECK_SIZE(RankPass, 48);
 

@@ -2,11 +2,12 @@
 
 from typing import Any, NamedTuple
 
-from ._abi import ALL_DIMS, ASCENDING, INDEX_64, INTO, NAN_LAST, SLICES, TRUSTED, functions
+from ._abi import ASCENDING, INDEX_64, INTO, NAN_LAST, SLICES, SUM, TRUSTED, functions
 from ._direct import Pairs, context_of
 
 _prefix_sum = functions["scl_prefix_sum"]
-_variance = functions["scl_variance"]
+_search_sorted = functions["scl_search_sorted"]
+_key_bounds = functions["scl_key_bounds"]
 _merge = functions["scl_merge"]
 _gather = functions["scl_gather"]
 _compress = functions["scl_compress"]
@@ -17,7 +18,12 @@ _reduce_by_key = functions["scl_reduce_by_key"]
 _reduce_segments = functions["scl_reduce_segments"]
 
 _ASCENDING = (ASCENDING, INTO | NAN_LAST)
-_SUM = 0  # of scl_reduction
+
+
+class Bounds(NamedTuple):
+    lower: Any
+    upper: Any
+    counts: Any
 
 
 class Runs(NamedTuple):
@@ -57,14 +63,26 @@ def cumsum(
     return sums
 
 
-def var(torch: Any, a: Any) -> Any:
-    if torch.dim_of(a, 0) is None:
+def searchsorted(torch: Any, a: Any, v: Any, side: Any = "left") -> Any:
+    if type(v) is not type(a) or v.dtype is not a.dtype:
         return None
-    if not a.is_floating_point() or a.element_size() < 4 or not a.numel():
+    if torch.dim_of(a, 0) is None or torch.dim_of(v, 0) is None:
         return None
-    found, rest = a.new_empty(*[1] * a.ndim), (None, 0.0, ALL_DIMS, INTO)
-    is_done = torch.run(_variance, context_of(a.get_device()), (found, None, a), rest)
-    return found.view(()) if is_done else None
+    places, rest = (
+        v.new_empty(*v.shape, dtype=torch.int64),
+        (("left", "right").index(side), *_ASCENDING),
+    )
+    is_done = torch.run(_search_sorted, context_of(a.get_device()), (places, a, v), rest)
+    return places if is_done else None
+
+
+def key_bounds(torch: Any, sorted_keys: Any, key_count: Any) -> Any:
+    if not torch.is_line(sorted_keys) or type(key_count) is not int or key_count < 0:
+        return None
+    tables = [sorted_keys.new_empty(key_count, dtype=torch.int64) for _ in Bounds._fields]
+    context = context_of(sorted_keys.get_device())
+    is_done = torch.run(_key_bounds, context, (*tables, sorted_keys), (key_count, INTO))
+    return Bounds(*tables) if is_done else None
 
 
 def merge(torch: Any, a: Any, b: Any, a_values: Any = None, b_values: Any = None) -> Any:
@@ -134,7 +152,7 @@ def run_length_encode(torch: Any, a: Any) -> Any:
 def reduce_by_key(torch: Any, keys: Any, values: Any, op: Any = "sum") -> Any:
     if op != "sum" or not torch.is_line(values) or not _sums_in_own_type(torch, values):
         return None
-    found = torch.make(_reduce_by_key, (keys.dtype, values.dtype), (keys, values, None), _SUM, 0, 0)
+    found = torch.make(_reduce_by_key, (keys.dtype, values.dtype), (keys, values, None), SUM, 0, 0)
     return found and Pairs(*found)
 
 
@@ -147,7 +165,7 @@ def reduce_segments(
         return None
     sums, rest = (
         values.new_empty(offsets.numel() - 1),
-        (_SUM, 0, INTO | TRUSTED if trusted else INTO),
+        (SUM, 0, INTO | TRUSTED if trusted else INTO),
     )
     tensors = sums, values, None, offsets
     is_done = torch.run(_reduce_segments, context_of(values.get_device()), tensors, rest)

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar, cast, get_args
 
 import numpy as np
 
+from . import _abi
 from ._abi import ALL_DIMS, INTO, SKIP_NAN, functions
 from ._axes import numpy_type
 from ._context import context_for_host_data
@@ -19,7 +20,6 @@ _reduce, _mean, _variance, _prefix_sum, _quantile = (
     for name in ("reduce", "mean", "variance", "prefix_sum", "quantile")
 )
 
-_SUM, _PROD, _MIN, _MAX, _ARGMIN, _ARGMAX, _NONZERO, _ANY, _ALL, _COUNT = range(10)  # scl_reduction
 _SKIPPING = INTO | SKIP_NAN
 
 
@@ -83,7 +83,11 @@ def _accumulation(op: int) -> Way:
             return None
         if (own := terms.dtype) != BOOL:
             return _reduced(terms, axis, out, keepdims, skip_nan, op, SUMS[own])
-        return _reduced(terms, axis, out, keepdims, False, _NONZERO, S64) if op == _SUM else None
+        return (
+            _reduced(terms, axis, out, keepdims, False, _abi.COUNT_NONZERO, S64)
+            if op == _abi.SUM
+            else None
+        )
 
     return way
 
@@ -124,7 +128,7 @@ def _position_of_number(op: int) -> Way:
 
 def first_of_line(name: str) -> Callable[[_F], _F]:
     """Gives a count or a position of one short line a still shorter way, as NumPy's takes 1 µs."""
-    op = {"argmin": _ARGMIN, "argmax": _ARGMAX, "count_nonzero": _NONZERO}[name]
+    op = {"argmin": _abi.ARGMIN, "argmax": _abi.ARGMAX, "count_nonzero": _abi.COUNT_NONZERO}[name]
     ndarray, scalar = np.ndarray, np.int64
 
     def decorate(function: _F) -> _F:
@@ -148,12 +152,12 @@ def _counting(op: int) -> Way:
     return way
 
 
-total, product = _accumulation(_SUM), _accumulation(_PROD)
-least, greatest = _reduction(_MIN), _reduction(_MAX)
-is_any, are_all = _reduction(_ANY, BOOL), _reduction(_ALL, BOOL)
-argmin, argmax = _position(_ARGMIN), _position(_ARGMAX)
-nanargmin, nanargmax = _position_of_number(_ARGMIN), _position_of_number(_ARGMAX)
-count_nonzero, count = _counting(_NONZERO), _counting(_COUNT)
+total, product = _accumulation(_abi.SUM), _accumulation(_abi.PRODUCT)
+least, greatest = _reduction(_abi.MIN), _reduction(_abi.MAX)
+is_any, are_all = _reduction(_abi.ANY, BOOL), _reduction(_abi.ALL, BOOL)
+argmin, argmax = _position(_abi.ARGMIN), _position(_abi.ARGMAX)
+nanargmin, nanargmax = _position_of_number(_abi.ARGMIN), _position_of_number(_abi.ARGMAX)
+count_nonzero, count = _counting(_abi.COUNT_NONZERO), _counting(_abi.COUNT)
 
 
 def _real_type(a: Plain) -> np.dtype[Any]:

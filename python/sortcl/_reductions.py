@@ -6,7 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _abi, _direct, _direct_scans, _elementwise, _plain, _plain_reductions
+from . import (
+    _abi,
+    _direct,
+    _direct_reductions,
+    _direct_scans,
+    _elementwise,
+    _plain,
+    _plain_reductions,
+)
 from ._abi import functions
 from ._array import Array
 from ._axes import Axis, Reduced, numpy_type
@@ -120,6 +128,7 @@ def _accumulate(
 
 
 @_plain.first(_plain_reductions.total)
+@_direct.first(_direct_reductions.total)
 @takes_tensors
 def sum(
     a: Input,
@@ -135,6 +144,7 @@ def sum(
 
 
 @_plain.first(_plain_reductions.product)
+@_direct.first(_direct_reductions.product)
 @takes_tensors
 def prod(
     a: Input,
@@ -150,6 +160,7 @@ def prod(
 
 
 @_plain.first(_plain_reductions.least)
+@_direct.first(_direct_reductions.least)
 @takes_tensors
 def min(
     a: Input,
@@ -164,6 +175,7 @@ def min(
 
 
 @_plain.first(_plain_reductions.greatest)
+@_direct.first(_direct_reductions.greatest)
 @takes_tensors
 def max(
     a: Input,
@@ -179,6 +191,7 @@ def max(
 
 @_plain_reductions.first_of_line("argmin")
 @_plain.first(_plain_reductions.argmin)
+@_direct.first(_direct_reductions.argmin)
 @takes_tensors
 def argmin(
     a: Input,
@@ -195,6 +208,7 @@ def argmin(
 
 @_plain_reductions.first_of_line("argmax")
 @_plain.first(_plain_reductions.argmax)
+@_direct.first(_direct_reductions.argmax)
 @takes_tensors
 def argmax(
     a: Input,
@@ -210,6 +224,7 @@ def argmax(
 
 
 @_plain.first(_plain_reductions.is_any)
+@_direct.first(_direct_reductions.is_any)
 @takes_tensors
 def any(
     a: Input,
@@ -224,6 +239,7 @@ def any(
 
 
 @_plain.first(_plain_reductions.are_all)
+@_direct.first(_direct_reductions.are_all)
 @takes_tensors
 def all(
     a: Input,
@@ -239,6 +255,7 @@ def all(
 
 @_plain_reductions.first_of_line("count_nonzero")
 @_plain.first(_plain_reductions.count_nonzero)
+@_direct.first(_direct_reductions.count_nonzero)
 @takes_tensors
 def count_nonzero(
     a: Input, axis: Axis = None, *, keepdims: bool = False, skip_nan: bool = False
@@ -284,6 +301,7 @@ def _mean_of(job: _Reduction) -> Any:
 
 
 @_plain.first(_plain_reductions.mean)
+@_direct.first(_direct_reductions.mean)
 @takes_tensors
 def mean(
     a: Input,
@@ -306,6 +324,7 @@ def _has_nan(job: _Reduction, found: Array) -> bool:
 
 
 @_plain.first(_plain_reductions.average)
+@_direct.first(_direct_reductions.average)
 @takes_tensors
 def average(
     a: Input,
@@ -338,7 +357,7 @@ def _spread(job: _Reduction, ddof: float, root: bool) -> Any:
 
 
 @_plain.first(_plain_reductions.var)
-@_direct.first(_direct_scans.var)
+@_direct.first(_direct_reductions.var)
 @takes_tensors
 def var(
     a: Input,
@@ -357,6 +376,7 @@ def var(
 
 
 @_plain.first(_plain_reductions.std)
+@_direct.first(_direct_reductions.std)
 @takes_tensors
 def std(
     a: Input,

@@ -1,7 +1,7 @@
 """Operations on data that is sorted already. Only is_sorted() checks that it is."""
 
 import operator
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from ._call import (
     require_1d,
 )
 from ._compact import compress
+from ._direct_scans import Bounds as Bounds
 from ._dtypes import BARE_BFLOAT16, promote_types
 from ._elementwise import where
 from ._encoded import encodes
@@ -38,12 +39,6 @@ _key_bounds = functions["scl_key_bounds"]
 _merge = functions["scl_merge"]
 _set_union = functions["scl_set_union"]
 _set_intersection = functions["scl_set_intersection"]
-
-
-class Bounds(NamedTuple):
-    lower: Any
-    upper: Any
-    counts: Any
 
 
 def _would_round(a: Operand, b: Operand) -> bool:
@@ -136,6 +131,7 @@ def _search_rounded(
 
 
 @_plain.first(_plain.searchsorted)
+@_direct.first(_direct_scans.searchsorted)
 @encodes("a v")
 @operation
 def searchsorted(
@@ -170,6 +166,7 @@ def searchsorted(
     return call.result(_search(call, *_in_common_type(table, queries), code, order))
 
 
+@_direct.first(_direct_scans.key_bounds)
 @takes_tensors
 def key_bounds(sorted_keys: Input, key_count: int) -> Bounds:
     """Where each integer from 0 to key_count - 1 begins and ends in ascending keys."""

@@ -45,6 +45,13 @@ CALLS = {
     "var": lambda on: sortcl.var(on(GRID), axis=1),
     "cumsum": lambda on: sortcl.cumsum(on(KEYS)),
     "cumsum_of_floats": lambda on: sortcl.cumsum(on(GRID), 0),
+    "column_sums": lambda on: sortcl.sum(on(GRID)[::2], 0),
+    "max": lambda on: sortcl.max(on(GRID).T),
+    "all": lambda on: sortcl.all(on(GRID), -1),
+    "std": lambda on: sortcl.std(on(GRID), 0, ddof=1),
+    "average": lambda on: sortcl.average(on(GRID), 1, on(GRID % 7)),
+    "flat_search": lambda on: sortcl.searchsorted(on(np.sort(KEYS)), on(KEYS), "right"),
+    "key_bounds": lambda on: sortcl.key_bounds(on(np.sort(KEYS)), 60),
     "whole_var": lambda on: sortcl.var(on(GRID)),
     "merge": lambda on: sortcl.merge(
         on(np.sort(KEYS)), on(np.sort(KEYS[:9])), on(KEYS), on(KEYS[:9])
@@ -175,13 +182,17 @@ def test_a_torch_graph_replays_and_refuses_what_waits():
             sortcl.torch.searchsorted(picks, x),
             sortcl.cumsum(x.long()),
             sortcl.take(x, picks, trusted=True),
+            sortcl.argmax(x),
         )
 
     work()
+    sortcl.average(x, weights=x)
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
         with pytest.raises(NotImplementedError, match="scl_unique"):
             sortcl.unique(x)
+        with pytest.raises(NotImplementedError, match="captured"):
+            sortcl.average(x, weights=x)
         found = work()
     for _ in range(2):
         x.copy_(keys())
@@ -192,7 +203,7 @@ def test_a_torch_graph_replays_and_refuses_what_waits():
         expected = (
             *(down.values[:50], down.indices[:50], *x.sort(stable=True), x.median()),
             *(x.quantile(0.25, interpolation="lower"), torch.searchsorted(picks, x)),
-            *(x.long().cumsum(0), x[picks]),
+            *(x.long().cumsum(0), x[picks], x.argmax()),
         )
         torch.testing.assert_close(found, expected, rtol=0, atol=0)
 

@@ -53,9 +53,7 @@ SHARED_STRUCT(RankPass) {
   KeyOrder order;
   u32 length;  // of a line
   u32 run, merged;
-  // The count's own format lies in a later cache line of the arguments, whose read would delay
-  // every group.
-  u32 is_counted;
+  u32 unused;
 };
 CHECK_SIZE(RankPass, 48);
 

@@ -61,10 +61,10 @@ INLINE void place(local uint* counts, global Key* keys_out, global Value* values
 
 // With a count there is one line, and the groups beyond its end have nothing to do. PoCL
 // miscompiles their early return.
-#define CUT_TO_COUNT(pass)                                                      \
-  pass.length = pass.is_counted ? COUNTED(pass.length) : pass.length;           \
-  const bool is_idle = pass.is_counted && GROUP * SUBGROUP_SIZE >= pass.length; \
-  if (!ON_CPU && is_idle) return;                                               \
+#define CUT_TO_COUNT(pass)                                                 \
+  pass.length = COUNTED(pass.length);                                      \
+  const bool is_idle = IS_COUNTED && GROUP * SUBGROUP_SIZE >= pass.length; \
+  if (!ON_CPU && is_idle) return;                                          \
   pass.length = max(pass.length, (uint)ON_CPU)
 
 // The first pass compares each key with every other in its tile.

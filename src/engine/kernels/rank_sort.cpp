@@ -59,7 +59,7 @@ void rank_sort(Context& context, const SortJob& job) {
   stages.push_back({job.keys_out, job.values_out, nullptr});
 
   const int64_t groups = job.lines * ceil_div(job.length, subgroup_size(tuning, program.threads));
-  shared::RankPass pass{job.order, uint32_t(job.length), 0, 1, job.is_counted() ? 1U : 0U};
+  shared::RankPass pass{job.order, uint32_t(job.length), 0, 1, 0};
   const Indices count = count_argument(job);
   for (size_t i = 0; i < lengths.size(); ++i) {
     const RankBuffers &from = stages[i], &to = stages[i + 1];

@@ -1,6 +1,7 @@
 // Draws a cloud of round splats for a camera that circles it, and writes the last frame as a PPM.
 // Each frame culls, keys, sorts and bounds the splats on the device, and none waits for the host.
 // Usage: sort-cl-draw-splats [PICTURE]
+#define CL_TARGET_OPENCL_VERSION 120
 #define CL_HPP_ENABLE_EXCEPTIONS
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120

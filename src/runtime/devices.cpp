@@ -23,11 +23,21 @@ Device describe_host() {
   return host;
 }
 
+// In Mesa 22.3, llvmpipe silently ends a thread's loops after 65535 turns in all, which no small
+// known-answer test reaches. So even where it poses as a GPU, it runs kernels only on request.
+bool is_taken_for_a_cpu(const Device& device) {
+  return device.mesa_version != 0 && device.mesa_version < 2500 &&
+         device.name.rfind("llvmpipe", 0) == 0 && environment("SORTCL_ENGINE").value_or("").empty();
+}
+
 const Discovery& discovery() {
   // Never destroyed: a driver may be gone by the time static destructors run.
   static MadeOnce<Discovery> made;
   return made.get([] {
     Discovery found = discover_devices();
+    for (Device& device : found.devices) {
+      if (is_taken_for_a_cpu(device)) device.kind = SCL_DEVICE_CPU;
+    }
     found.devices.push_back(describe_host());
     for (size_t i = 0; i < found.devices.size(); ++i) found.devices[i].index = int(i);
     return found;

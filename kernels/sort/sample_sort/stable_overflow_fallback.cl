@@ -2,7 +2,7 @@
 // item's rank in its chunk is raised by the items of the other chunks that come before it. That
 // takes quadratic time, but no scratch, and on any input such buckets are few and little above the
 // capacity.
-//   SLOTS  the size of a chunk here
+//   SLOTS  the size of a chunk here, a power of two
 #include "common/merge.cl"
 #include "shared/payload.h"
 #include "sort/sample_sort/bucket_runs.cl"
@@ -34,13 +34,12 @@ INLINE void count_others(local Fallback* s, KeyOrder order, const global Key* ke
     for (uint i = LANE; r % SUBGROUPS == SUBGROUP && i < run_size(run); i += SUBGROUP_SIZE) {
       if (place + i - skip < size) continue;
       const Word word = encode(order, keys[column.start + r * TILE + run_begin(run) + i]);
-      uint low = 0, high = size;
-      while (low < high) {
-        const uint middle = (low + high) / 2;
-        const Word probe = s->slots.words[PADDED(middle)];
+      uint low = 0;
+      UNROLL for (uint level = 0; level <= ceil_log2(SLOTS); ++level) {
+        const uint next = min(low + (SLOTS >> level), size);
+        const Word probe = s->slots.words[PADDED(next - 1)];
         const bool follows = probe < word || (probe == word && place + i > skip);
-        low = follows ? middle + 1 : low;
-        high = follows ? high : middle;
+        low = follows ? next : low;
       }
       if (low < size) atomic_inc(&s->raises[low]);
     }

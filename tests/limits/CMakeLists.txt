@@ -58,6 +58,15 @@ if(SORTCL_POCL_ICD)
       SORTCL_ENGINE=kernels SORTCL_TUNING=known_answers=1)
     set_tests_properties(Corrupted.Info PROPERTIES FAIL_REGULAR_EXPRESSION WRONG
       PASS_REGULAR_EXPRESSION "sort +ok.*host engine takes over, as .* failed its known-answer test")
+    set(years 22 25)
+    set(engines "the host engine" "OpenCL kernels")
+    foreach(year engine IN ZIP_LISTS years engines)
+      add_test(NAME Limits.llvmpipe_${year} COMMAND sortcl-info --no-test)
+      set_property(TEST Limits.llvmpipe_${year} PROPERTY ENVIRONMENT ${apart} SORTCL_ENGINE=
+        OCL_ICD_VENDORS=${SORTCL_POCL_ICD} OPENCL_LAYERS=$<TARGET_FILE:sort-cl-limits>
+        SORTCL_TEST_LIMITS=llvmpipe=${year})
+      set_property(TEST Limits.llvmpipe_${year} PROPERTY PASS_REGULAR_EXPRESSION "It runs ${engine}")
+    endforeach()
   endif()
 else()
   message(STATUS "sort-cl: the tests of limits are left out (Debian: pocl-opencl-icd)")

@@ -37,6 +37,9 @@ cl_int platform_info(cl_platform_id platform, cl_platform_info name, size_t room
   if (name == CL_PLATFORM_NAME && kLimits.nvidia != 0) {
     return Answer{room, to, size}.text("NVIDIA CUDA");
   }
+  if (name == CL_PLATFORM_NAME && kLimits.llvmpipe != 0) {
+    return Answer{room, to, size}.text("rusticl");
+  }
   return below.clGetPlatformInfo(platform, name, room, to, size);
 }
 
@@ -66,6 +69,10 @@ cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* 
       return answer.number<cl_uint>(kLimits.amd != 0 ? 0x1002 : kLimits.intel != 0 ? 0x8086 : 0);
     case CL_DEVICE_NAME:
       if (kLimits.amd != 0) return answer.text("gfx");
+      if (kLimits.llvmpipe != 0) return answer.text("llvmpipe");
+      break;
+    case CL_DRIVER_VERSION:
+      if (kLimits.llvmpipe != 0) return answer.text(std::to_string(kLimits.llvmpipe) + ".0");
       break;
     case CL_DEVICE_SINGLE_FP_CONFIG:
       if (kLimits.subnormals != 0) break;

@@ -28,6 +28,7 @@ struct Limits {
                                                 {"nvidia_minor", &nvidia_minor},
                                                 {"amd", &amd},
                                                 {"intel", &intel},
+                                                {"llvmpipe", &llvmpipe},
                                                 {"threads", &threads},
                                                 {"subnormals", &subnormals},
                                                 {"khr_subgroups", &khr_subgroups}};
@@ -55,6 +56,7 @@ struct Limits {
   // Pose as AMD's with wavefronts of this width, or as Intel's with subgroups from this width up.
   // PoCL cannot compile what the library then asks for.
   size_t amd = 0, intel = 0;
+  size_t llvmpipe = 0;  // pose as that of this year's Mesa, whose programs PoCL cannot build either
 };
 
 }  // namespace test

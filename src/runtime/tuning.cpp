@@ -29,7 +29,7 @@ constexpr DeviceFamily kDeviceFamilies[] = {
     // Compiling takes longer than specialising saves, and a few cores are soon filled.
     {[](const Device& device) { return device.kind == SCL_DEVICE_CPU; },
      "specialises=0,rank_keys=0"},
-    // With its subgroups, PoCL 7.1 gets the radix sort wrong.
+    // PoCL's subgroups have worked only with POCL_WORK_GROUP_METHOD=cbs, which is not its default.
     {[](const Device& device) {
        return device.platform == "Portable Computing Language" && device.kind == SCL_DEVICE_CPU;
      },

@@ -13,7 +13,6 @@ _reduce = functions["scl_reduce"]
 _mean = functions["scl_mean"]
 _variance = functions["scl_variance"]
 
-
 Way = Callable[..., Any]
 
 

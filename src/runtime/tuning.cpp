@@ -67,9 +67,8 @@ constexpr DeviceFamily kDeviceFamilies[] = {
      // The best of seven sets for 131072 x 1024 x 128, and 17% faster than CLBlast's own.
      "gemm_mwg=64,gemm_nwg=64,gemm_kwi=8,gemm_mdim=8,gemm_ndim=8,gemm_strn=1"},
 
-    // Through OpenCL a launch costs about 4 us, twice as much as a dependent one of CUDA's. So
-    // steps
-    // that add launches pay only on longer lines.
+    // Through OpenCL a launch costs about 4 us, twice as much as a dependent one of CUDA's.
+    // So steps that add launches pay only on longer lines.
     {[](const Device& device) { return device.nvidia_generation >= 9 && device.cuda_ordinal < 0; },
      "shared_sample_from=4096,presorted_from=33554432,narrow_from=67108864"},
 

@@ -7,7 +7,7 @@ namespace {
 
 // So many groups fit one of NVIDIA's multiprocessors, with so many registers to a thread.
 constexpr int64_t kGroups = 4;
-constexpr int64_t kRegisters = 64;
+constexpr int64_t kTrialRegisters = 64;
 
 }  // namespace
 
@@ -19,7 +19,7 @@ PresortedTrial::PresortedTrial(Context& context, const SortJob& job, Storage lef
     : context_(context),
       job_(job),
       program_(context.program("sort/presorted.cl", sort_defines(context, job), kPlainThreads,
-                               kRegisters)),
+                               kTrialRegisters)),
       groups_(kGroups * context.device().compute_units),
       steps_(context.pool().allocate_for<uint32_t>(groups_)),
       left_(std::move(left)) {}

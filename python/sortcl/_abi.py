@@ -30,8 +30,16 @@ CLIP = 0x2000
 ASCENDING = 1
 DESCENDING = 2
 ALL_DIMS = -1
-SUM, PRODUCT, MIN, MAX, ARGMIN, ARGMAX, COUNT_NONZERO, ANY, ALL, COUNT, MEAN = range(11)
 MAX_DIMS = 8
+
+# In the order of scl_reduction.
+REDUCTIONS = (
+    *("sum", "prod", "min", "max", "argmin", "argmax"),
+    *("count_nonzero", "any", "all", "count", "mean"),
+)
+SUM, PRODUCT, MIN, MAX, ARGMIN, ARGMAX, COUNT_NONZERO, ANY, ALL, COUNT, MEAN = range(
+    len(REDUCTIONS)
+)
 
 
 def _load() -> dict[str, Function]:

@@ -54,13 +54,13 @@ def _way(op: int, result_type: Callable[[Any, Any], Any]) -> Way:
     return way
 
 
-def _type_of_sum(torch: Any, a: Any) -> Any:
+def type_of_sum(torch: Any, a: Any) -> Any:
     if _is_real(torch, a):
         return a.dtype
     return torch.int64 if a.dtype is torch.int64 or a.dtype is torch.module.int32 else None
 
 
-total, product = (_way(op, _type_of_sum) for op in (_abi.SUM, _abi.PRODUCT))
+total, product = (_way(op, type_of_sum) for op in (_abi.SUM, _abi.PRODUCT))
 least, greatest = (_way(op, lambda _, a: a.dtype) for op in (_abi.MIN, _abi.MAX))
 argmin, argmax, count_nonzero = (
     _way(op, lambda torch, _: torch.int64) for op in (_abi.ARGMIN, _abi.ARGMAX, _abi.COUNT_NONZERO)

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from ._abi import ASCENDING, INDEX_64, INTO, NAN_LAST, SLICES, SUM, TRUSTED, functions
 from ._direct import Pairs, context_of
+from ._direct_reductions import type_of_sum
 
 _prefix_sum = functions["scl_prefix_sum"]
 _search_sorted = functions["scl_search_sorted"]
@@ -33,7 +34,7 @@ class Runs(NamedTuple):
 
 
 def _sums_in_own_type(torch: Any, a: Any) -> bool:
-    return a.dtype in (torch.module.float32, torch.module.float64, torch.int64)
+    return type_of_sum(torch, a) is a.dtype
 
 
 def cumsum(

@@ -28,7 +28,7 @@ from ._direct_scans import Runs as Runs
 from ._encoded import encodes
 from ._host import Use
 from ._native import Function
-from ._reductions import COUNTING, REDUCTIONS, cumsum, operand_of, weights_of
+from ._reductions import COUNTING, cumsum, operand_of, weights_of
 from ._reductions import any as any_of
 from ._series import series_of
 from ._sorted import key_bounds
@@ -57,7 +57,7 @@ Reduction = Literal[
     "var",
     "std",
 ]
-_OPS = (*REDUCTIONS, "var", "std")
+_OPS = (*_abi.REDUCTIONS, "var", "std")
 
 
 def _unique_slices(call: Call, array: Operand, axis: int, wanted: list[bool]) -> list[Operand]:

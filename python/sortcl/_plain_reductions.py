@@ -128,7 +128,7 @@ def _position_of_number(op: int) -> Way:
 
 def first_of_line(name: str) -> Callable[[_F], _F]:
     """Gives a count or a position of one short line a still shorter way, as NumPy's takes 1 µs."""
-    op = {"argmin": _abi.ARGMIN, "argmax": _abi.ARGMAX, "count_nonzero": _abi.COUNT_NONZERO}[name]
+    op = _abi.REDUCTIONS.index(name)
     ndarray, scalar = np.ndarray, np.int64
 
     def decorate(function: _F) -> _F:

@@ -31,11 +31,6 @@ _weighted_sum = functions["scl_weighted_sum"]
 _variance = functions["scl_variance"]
 _prefix_sum = functions["scl_prefix_sum"]
 
-# In the order of scl_reduction.
-REDUCTIONS = (
-    *("sum", "prod", "min", "max", "argmin", "argmax"),
-    *("count_nonzero", "any", "all", "count", "mean"),
-)
 COUNTING = ("argmin", "argmax", "count_nonzero", "count")
 
 
@@ -99,7 +94,7 @@ class _Reduction:
 
     def reduce(self, op: str) -> Array:
         self.flags |= _abi.INDEX_64 if op in COUNTING else 0
-        return self.run(_reduce, [True], REDUCTIONS.index(op))[0]
+        return self.run(_reduce, [True], _abi.REDUCTIONS.index(op))[0]
 
     def result(self, found: Operand, dtype: DTypeLike | None = None) -> Any:
         found = found if self.call.on_device else np.asarray(found)

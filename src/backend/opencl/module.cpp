@@ -1,8 +1,7 @@
 #include "backend/opencl/module.h"
 
-#include <cstring>
-
 #include <algorithm>
+#include <cstring>
 
 namespace scl::opencl {
 

@@ -36,6 +36,7 @@ FIGURES = {
     "counts-worst": ("counts", "times", "Worst", 6),
     "row-sums": ("reduce", "times", "Sums of 16 × 2^22 along axis 1", 4),
     "f64-sums": ("scans", "times", "Running sums of f64", 3),
+    "sums-by-key": ("scans", "times", "Sums by key, in runs of about 4", 3),
     "fewer-keys-python": ("fewer-keys", "summary", "All sizes", 3),
     "fewer-keys-uniform": ("fewer-keys", "summary", "All sizes", 7),
     "fewer-keys": ("fewer-keys", "summary", "All sizes", 1),

@@ -1,4 +1,4 @@
-// What the two planners share: a line's sample, and the ramp that may save sorting it.
+// What the planners share: a line's sample, and the ramp that may save sorting it.
 #pragma once
 
 #include "common/group_bounds.cl"

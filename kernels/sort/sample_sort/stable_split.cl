@@ -1,4 +1,6 @@
 // The split that keeps the order within each bucket, and moves a payload.
+#pragma once
+
 #include "shared/payload.h"
 #include "sort/rank_items.cl"
 #include "sort/sample_sort/packed_pair.cl"
@@ -139,117 +141,6 @@ INLINE void split_tile(local Split* s, global uint* work, SortParams job, Level 
   }
 }
 
-// Gathers a tile of equal keys, which is in order already. The bucket sort can write the keys
-// without reading them, unless they are zeros or NaNs.
-INLINE void pass_on(local Split* s, KeyOrder order, Segment segment, uint size,
-                    global Key* keys_out, global Value* values_out, const global Key* keys,
-                    const global Value* values) {
-#define PASS_ON(Type, to, from)                                                        \
-  {                                                                                    \
-    Type held[ITEMS];                                                                  \
-    FOR_EACH_ITEM (j) {                                                                \
-      if (IS_HELD(j))                                                                  \
-        held[j] = from[source_of(s->heads, s->shifts, FIRST_ITEM, j * SUBGROUP_SIZE)]; \
-    }                                                                                  \
-    FOR_EACH_ITEM (j) {                                                                \
-      if (IS_HELD(j)) (to + FIRST_ITEM)[j * SUBGROUP_SIZE] = held[j];                  \
-    }                                                                                  \
-  }
-  if (is_ambiguous(order, segment.high)) PASS_ON(Key, keys_out, keys);
-  if (HAS_VALUES) PASS_ON(Value, values_out, values);
-}
-
 #define SPLIT_PARAMETERS(Input)                                          \
   SPAN(Key, keys_out), SPAN(Value, values_out), SPAN(const Input, keys), \
       SPAN(const Value, values), LOWS
-
-// The first level. A group takes one tile of a line. The outputs may be the inputs.
-KERNEL split_lines(global uint* work, SortParams job, Level level, SPLIT_PARAMETERS(Given)) {
-  local Split s;
-  Tile tile = {GROUP / level.groups, GROUP % level.groups};
-  uint start = tile.segment * job.length + tile.index * TILE;
-  const uint length = length_of_line(work, job, level);
-  if (!level.is_ragged && tile.index * TILE >= length) return;
-  tile.size = min(length - tile.index * TILE, (uint)TILE);
-  if (level.is_ragged) {
-    const Tile none = {0};
-    tile = GROUP < COUNTERS(work)->tiles ? tiles_of(work, level)[GROUP] : none;
-    start = tile.source;
-  }
-  const uint size = tile.size;
-  ADVANCE(keys, keys_offset + start + FIRST_ITEM);
-  ADVANCE(values, values_offset + start + FIRST_ITEM);
-
-  Key key[ITEMS];
-  Value value[ITEMS];
-  uint low[ITEMS];
-  ADVANCE(lows, lows_offset + start + FIRST_ITEM);
-  FOR_EACH_ITEM (j) {
-    key[j] = IS_HELD(j) ? keys[j * SUBGROUP_SIZE] : 0;
-    low[j] = PACKED_PAIR && IS_HELD(j) ? lows[j * SUBGROUP_SIZE] : 0;
-  }
-  FOR_EACH_ITEM (j) {
-    value[j] = tile.index * TILE + FIRST_ITEM + j * SUBGROUP_SIZE;
-    if (PAYLOAD == PAYLOAD_VALUES) value[j] = IS_HELD(j) ? values[j * SUBGROUP_SIZE] : 0;
-  }
-  if (job.ahead != 0 && !level.is_ragged && (length - 1) / TILE - tile.index > job.ahead) {
-    const uint distance = job.ahead * TILE + THREAD * ITEMS - FIRST_ITEM;
-    PREFETCH(keys + distance, ITEMS);
-    if (PAYLOAD == PAYLOAD_VALUES) PREFETCH(values + distance, ITEMS);
-  }
-  const Segment segment = *segment_at(work, level, tile.segment);
-#if PACKED_PAIR
-  uint high_most = 0, low_most = 0;
-  FOR_EACH_ITEM (j) {
-    high_most = max(high_most, (uint)key[j]);
-    low_most = max(low_most, low[j]);
-    key[j] = pack_pair(job, key[j], low[j]);
-  }
-  if (high_most > job.greatest_high || low_most > job.greatest_low)
-    atomic_or(&COUNTERS(work)->is_refused, 1);
-#endif
-  clear_counts(&s);
-  LOCAL_BARRIER();
-  if (size == 0) return;
-  split_tile(&s, work, job, level, segment, tile, key, value, keys_out + keys_out_offset + start,
-             values_out + values_out_offset + start);
-}
-
-// A later level. A group takes one of the listed tiles.
-KERNEL split_buckets(global uint* work, SortParams job, Level level, Level above,
-                     SPLIT_PARAMETERS(Key)) {
-  local Split s;
-  OPEN(keys);
-  OPEN(values);
-  const uint listed = COUNTERS(work)->tiles;
-  const Tile tile = tiles_of(work, level)[GROUP];
-  // PoCL may return only after the barrier.
-  if (!ON_CPU && GROUP >= listed) return;
-  clear_counts(&s);
-  clear_heads(s.heads, TILE);
-  LOCAL_BARRIER();
-  if (GROUP >= listed) return;
-
-  const uint size = tile.size;
-  const Segment segment = *segment_at(work, level, tile.segment);
-  const uint start = segment.start + tile.index * TILE;
-  mark_tile_runs(s.heads, s.shifts, work, level, above, tile);
-  LOCAL_BARRIER();
-  if (segment.method == AS_IT_IS) {
-    pass_on(&s, job.order, segment, size, keys_out + keys_out_offset + start,
-            values_out + values_out_offset + start, keys, values);
-    return;
-  }
-
-  Key key[ITEMS];
-  Value value[ITEMS];
-  FOR_EACH_ITEM (j) {
-    const uint found = source_of(s.heads, s.shifts, FIRST_ITEM, j * SUBGROUP_SIZE);
-    const uint source = IS_HELD(j) ? found : tile.source;
-    key[j] = keys[source];
-    if (HAS_VALUES) value[j] = values[source];
-  }
-  if (!HAS_BALLOT) LOCAL_BARRIER();  // before `lanes` takes the place of `shifts`
-  split_tile(&s, work, job, level, segment, tile, key, value, keys_out + keys_out_offset + start,
-             values_out + values_out_offset + start);
-}

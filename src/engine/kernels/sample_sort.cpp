@@ -69,12 +69,12 @@ void SampleSort::plan_lines() const {
   Queue& queue = context_.queue();
   const shared::Level& top = plan_.levels.front();
   const Indices count = count_argument(job_);
+  Program& program = *programs_.plan_lines;
   if (plan_.shared_groups == 0) {
-    queue.launch(*programs_.planner, "plan_lines", plan_.segment_counts[0], work_, plan_.job, top,
-                 in_.keys, in_.lows, job_.bounds.span, count.span, count.format);
+    queue.launch(program, "plan_lines", plan_.segment_counts[0], work_, plan_.job, top, in_.keys,
+                 in_.lows, job_.bounds.span, count.span, count.format);
     return;
   }
-  Program& program = *programs_.shared_planner;
   queue.launch(program, "draw_sample", ceil_div(plan_.shared_sample.count, program.threads), work_,
                plan_.job, top, plan_.shared_sample, in_.keys, in_.lows, count.span, count.format);
   queue.launch(program, "plan_together", plan_.shared_groups, work_, top, plan_.shared_sample);
@@ -104,18 +104,18 @@ void SampleSort::run() const {
 
   if (top.is_ragged != 0) queue.zero(work_, sizeof(shared::Counters));
   plan_lines();
-  move(*programs_.split, "split_lines", groups_of(top, 0), written_by(0), in_, top);
+  move(*programs_.split_lines, "split_lines", groups_of(top, 0), written_by(0), in_, top);
   for (size_t l = 1; l < depth; ++l) {
     const shared::Level& level = plan_.levels[l];
     const shared::Level& above = plan_.levels[l - 1];
-    queue.launch(*programs_.planner, "plan_buckets", plan_.segment_counts[l], work_, plan_.job,
+    queue.launch(*programs_.plan_buckets, "plan_buckets", plan_.segment_counts[l], work_, plan_.job,
                  level, above, written_by(l - 1).keys);
     if (l == 1) collect_aside();
-    queue.launch(*programs_.planner, "list_tiles",
-                 ceil_div(groups_of(level, l), programs_.planner->threads), work_, level, above,
-                 uint32_t(plan_.segment_counts[l]));
-    move(*programs_.split, "split_buckets", plan_.most_tiles[l], written_by(l), written_by(l - 1),
-         level, above);
+    queue.launch(*programs_.plan_buckets, "list_tiles",
+                 ceil_div(groups_of(level, l), programs_.plan_buckets->threads), work_, level,
+                 above, uint32_t(plan_.segment_counts[l]));
+    move(*programs_.split_buckets, "split_buckets", plan_.most_tiles[l], written_by(l),
+         written_by(l - 1), level, above);
   }
 
   shared::Level last = plan_.levels.back();

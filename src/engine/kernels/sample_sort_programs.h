@@ -6,9 +6,10 @@
 
 namespace scl::kernels {
 
-// A planner that the plan does not use is null.
+// Each step has a program of its own, so a plan compiles no kernel that it does not launch. With
+// one level, `plan_buckets` and `split_buckets` are null.
 struct SampleSortPrograms {
-  Program *shared_planner, *planner, *split, *bucket_sort, *fallback;
+  Program *plan_lines, *split_lines, *plan_buckets, *split_buckets, *bucket_sort, *fallback;
 };
 
 SampleSortPrograms sample_sort_programs(Context& context, const SortJob& job,

@@ -19,7 +19,10 @@ bool is_one_level(const Context& context, const RowGroup& group, const SelectJob
 
 // Whether a sample's bound is better than the minima's, and very likely leaves room in the slots.
 bool takes_sample(const Context& context, const RowGroup& group, const SelectJob& job) {
-  if (group.is_short || !group.is_crowded || job.count <= group.blocks / 8) return false;
+  // One group reads a row of narrow keys sooner, so those need not quite fill the device.
+  const int64_t crowd = context.tuning().crowd_from * context.device().compute_units;
+  const bool has_rows = job.lines > (job.key_bytes == 2 ? crowd * 3 / 4 : crowd);
+  if (group.is_short || !has_rows || job.count <= group.blocks / 8) return false;
   // A thread samples whole packs.
   if (group.blocks < kSubgroupSize * shared::PACK_BYTES) return false;
   const auto margin = uint32_t(context.tuning().select_margin);

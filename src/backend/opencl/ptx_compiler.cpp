@@ -53,9 +53,11 @@ void PtxCompiler::require_for(const Device& gpu) {
 
 std::string PtxCompiler::compile(const KernelSource& source) {
   return opencl::checked([&] {
-    const std::lock_guard lock(mutex_);
-    is_kept_ = source.keeps_compiler;
-    if (session_ == nullptr) session_ = Session::of(gpu_);
+    {
+      const std::lock_guard lock(mutex_);
+      is_kept_ = source.keeps_compiler;
+      if (session_ == nullptr) session_ = Session::of(gpu_);
+    }
     const cl::Program program =
         opencl::compile_program(session_->context, session_->device, source, options(source));
     const Module::Binary ptx = program.getInfo<CL_PROGRAM_BINARIES>().at(0);

@@ -16,9 +16,8 @@ class PtxCompiler {
   // Says with SCL_ERR_NOT_SUPPORTED what to install, if this GPU has no compiler.
   static void require_for(const Device& gpu);
 
-  // Threads take turns. The driver would run their stages one at a time anyway, but interleaved, so
-  // that no PTX could be assembled until all of it was ready. The first opens an OpenCL context,
-  // which takes half a gigabyte of the GPU until close(), unless a source asks to keep it.
+  // Several threads may compile at once. The first opens an OpenCL context, which takes half a
+  // gigabyte of the GPU until close(), unless a source asks to keep it.
   std::string compile(const KernelSource& source);
   void close() noexcept {
     if (!is_kept_) session_.reset();

@@ -34,7 +34,7 @@ SampleSortPrograms sample_sort_programs(Context& context, const SortJob& job,
                             plan.plan_threads, tuning.plan_registers);
   };
 
-  // The largest come first, so that a driver can assemble them while it compiles the others.
+  // Where programs compile side by side, the largest should start first.
   SampleSortPrograms programs{};
   if (has_later_levels) {
     programs.split_buckets =

@@ -11,6 +11,7 @@ namespace test {
 namespace {
 
 namespace fs = std::filesystem;
+using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -44,6 +45,17 @@ TEST_F(KernelCache, IsInMemoryAndOnDisk) {
   EXPECT_THAT(later, HasSubstr("from the disk cache"));
   EXPECT_THAT(later, Not(HasSubstr("compiled")));
   EXPECT_EQ(fs::status(folder).permissions(), fs::perms::owner_all);
+}
+
+TEST_F(KernelCache, ALaterLevelIsCompiledOnlyWhenASortHasOne) {
+  const Context context(kSampleSort);
+  const auto log_for = [&](int64_t length) {
+    return context.log_of(
+        [&] { check_sort(context, generate(SCL_U32, {length}, Fill::kUniformBits)); });
+  };
+  EXPECT_THAT(log_for(1000), AllOf(HasSubstr("split_lines.cl"), Not(HasSubstr("_buckets.cl"))));
+  EXPECT_THAT(log_for(10000),
+              AllOf(HasSubstr("split_buckets.cl"), Not(HasSubstr("split_lines.cl"))));
 }
 
 TEST_F(KernelCache, DefaultsToXdgCacheHome) {

@@ -53,8 +53,10 @@ SHARED_STRUCT(RankPass) {
   KeyOrder order;
   u32 length;  // of a line
   u32 run, merged;
-  u32 unused;
+  // These are here as each argument adds to the time of a launch through OpenCL.
+  s32 count_format;
+  s64 count_offset;
 };
-CHECK_SIZE(RankPass, 48);
+CHECK_SIZE(RankPass, 56);
 
 END_SHARED

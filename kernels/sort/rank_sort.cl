@@ -55,20 +55,22 @@ INLINE void place(local uint* counts, global Key* keys_out, global Value* values
   }
 }
 
-#define RANK_PARAMETERS                                                        \
-  SPAN(Key, keys_out), SPAN(Value, values_out), global Word *ordered_keys_out, \
-      SPAN(const Key, keys), SPAN(const Value, values), const global Word *ordered_keys, COUNT
+#define RANK_PARAMETERS                                                                          \
+  RankPass pass, const global uchar *device_count, SPAN(Key, keys_out), SPAN(Value, values_out), \
+      global Word *ordered_keys_out
 
 // With a count there is one line, and the groups beyond its end have nothing to do. PoCL
 // miscompiles their early return.
 #define CUT_TO_COUNT(pass)                                                 \
+  const int device_count_format = pass.count_format;                       \
+  const long device_count_offset = pass.count_offset;                      \
   pass.length = COUNTED(pass.length);                                      \
   const bool is_idle = IS_COUNTED && GROUP * SUBGROUP_SIZE >= pass.length; \
   if (!ON_CPU && is_idle) return;                                          \
   pass.length = max(pass.length, (uint)ON_CPU)
 
 // The first pass compares each key with every other in its tile.
-KERNEL rank_in_tiles(RankPass pass, RANK_PARAMETERS) {
+KERNEL rank_in_tiles(RANK_PARAMETERS, SPAN(const Key, keys), SPAN(const Value, values)) {
   local Word tile[TILE] __attribute__((aligned(16)));
   local uint counts[THREADS];
   CUT_TO_COUNT(pass);
@@ -100,11 +102,11 @@ KERNEL rank_in_tiles(RankPass pass, RANK_PARAMETERS) {
 }
 
 // A later pass finds each key's place in every other run by bisection.
-KERNEL rank_in_runs(RankPass pass, RANK_PARAMETERS) {
+KERNEL rank_in_runs(RANK_PARAMETERS, const global Key* keys, const global Value* values,
+                    const global Word* ordered_keys) {
   local uint counts[THREADS];
   CUT_TO_COUNT(pass);
-  OPEN(keys);
-  const Held held = hold(pass, is_idle, keys, values + values_offset);
+  const Held held = hold(pass, is_idle, keys, values);
   ADVANCE(ordered_keys, held.start);
   const uint own_run = held.index & -pass.run, spacing = SUBGROUPS * pass.run;
   uint count = SUBGROUP == 0 ? held.index - own_run : 0;

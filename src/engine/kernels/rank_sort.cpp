@@ -59,15 +59,21 @@ void rank_sort(Context& context, const SortJob& job) {
   stages.push_back({job.keys_out, job.values_out, nullptr});
 
   const int64_t groups = job.lines * ceil_div(job.length, subgroup_size(tuning, program.threads));
-  shared::RankPass pass{job.order, uint32_t(job.length), 0, 1, 0};
   const Indices count = count_argument(job);
+  shared::RankPass pass{job.order, uint32_t(job.length), 0, 1, count.format, count.span.offset};
   for (size_t i = 0; i < lengths.size(); ++i) {
     const RankBuffers &from = stages[i], &to = stages[i + 1];
     pass.run = pass.merged;
     pass.merged = uint32_t(lengths[i]);
-    context.queue().launch(program, i == 0 ? "rank_in_tiles" : "rank_in_runs", groups, pass,
-                           to.keys, to.values, to.ordered_keys, from.keys, from.values,
-                           from.ordered_keys, count.span, count.format);
+    const auto launch = [&](const char* name, const auto&... inputs) {
+      context.queue().launch(program, name, groups, pass, count.span.storage, to.keys, to.values,
+                             to.ordered_keys, inputs...);
+    };
+    if (i == 0) {
+      launch("rank_in_tiles", from.keys, from.values);
+    } else {
+      launch("rank_in_runs", from.keys.storage, from.values.storage, from.ordered_keys);
+    }
   }
 }
 

@@ -28,12 +28,16 @@ int64_t selection_bytes(const Tuning& tuning, int64_t blocks, int64_t threads, b
 
 }  // namespace
 
+int64_t rows_at_once(const Context& context) {
+  return context.tuning().crowd_from * context.device().compute_units;
+}
+
 RowGroup::RowGroup(Context& context, const KeyRows& keys, int64_t count, bool has_weights)
     : context_(context), length_(keys.length), key_bytes_(keys.key_bytes) {
   const Tuning& tuning = context.tuning();
   const int64_t packs = ceil_div(length_ * key_bytes_, shared::PACK_BYTES);
   const int64_t most = 2 * floor_pow2(std::min(tuning.row_slots, most_items(tuning)));
-  is_crowded = keys.lines > tuning.crowd_from * context.device().compute_units;
+  is_crowded = keys.lines > rows_at_once(context);
   const bool may_be_short = length_ <= tuning.short_row / (is_crowded ? 1 : 2) && packs <= most;
   blocks = ceil_pow2(std::max(
       {may_be_short ? packs

@@ -5,6 +5,9 @@
 
 namespace scl::kernels {
 
+// How many rows the device takes at once.
+int64_t rows_at_once(const Context& context);
+
 // The group that takes a whole row.
 class RowGroup {
  public:

@@ -20,8 +20,8 @@ bool is_one_level(const Context& context, const RowGroup& group, const SelectJob
 // Whether a sample's bound is better than the minima's, and very likely leaves room in the slots.
 bool takes_sample(const Context& context, const RowGroup& group, const SelectJob& job) {
   // One group reads a row of narrow keys sooner, so those need not quite fill the device.
-  const int64_t crowd = context.tuning().crowd_from * context.device().compute_units;
-  const bool has_rows = job.lines > (job.key_bytes == 2 ? crowd * 3 / 4 : crowd);
+  const bool has_rows =
+      job.key_bytes == 2 ? job.lines > rows_at_once(context) * 3 / 4 : group.is_crowded;
   if (group.is_short || !has_rows || job.count <= group.blocks / 8) return false;
   // A thread samples whole packs.
   if (group.blocks < kSubgroupSize * shared::PACK_BYTES) return false;

@@ -6,8 +6,7 @@
 
 namespace scl::kernels {
 
-// Each step has a program of its own, so a plan compiles no kernel that it does not launch. With
-// one level, `plan_buckets` and `split_buckets` are null.
+// With one level, `plan_buckets` and `split_buckets` are null, and are not compiled.
 struct SampleSortPrograms {
   Program *plan_lines, *split_lines, *plan_buckets, *split_buckets, *bucket_sort, *fallback;
 };

@@ -34,7 +34,7 @@ FIGURES = {
     "frames-graph": ("frames", "summary", _TOLD, 5),
     "frames-untold-worst": ("frames", "summary", "Not told the range", 6),
     "counts-worst": ("counts", "times", "Worst", 6),
-    "row-sums": ("reduce", "times", "Sums of 16 × 2^22 along axis 1", 4),
+    "row-sums": ("reduce", "times", "Sums of 16 × 2^22 along axis 0", 4),
     "f64-sums": ("scans", "times", "Running sums of f64", 3),
     "sums-by-key": ("scans", "times", "Sums by key, in runs of about 4", 3),
     "fewer-keys-python": ("fewer-keys", "summary", "All sizes", 3),
